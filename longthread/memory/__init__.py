@@ -1,0 +1,1 @@
+"""The archive, facts, recall and erasure. Imports no LangGraph."""

@@ -1,0 +1,64 @@
+"""What the memory hands out."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+Role = Literal["user", "assistant"]
+
+USER = "user"
+"""The subject of a fact about the user."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    id: str
+    thread_id: str
+    role: Role
+    text: str
+    time: datetime
+    name: str | None = None
+    seq: int = 0
+    """Its number among the user's messages, in order of arrival; 0 until it is stored."""
+    trace: dict[str, Any] | None = None
+    """For the agent's replies: the route, the tokens and what was recalled. It holds no text."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hit(Message):
+    score: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Thread:
+    id: str
+    title: str
+    """The start of its first message."""
+    messages: int
+    started: datetime
+    updated: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Fact:
+    id: str
+    subject: str
+    attribute: str
+    value: str
+    many: bool
+    """Whether the attribute holds several values at once (likes) or one (city)."""
+    valid_from: datetime
+    valid_to: datetime | None
+    """None while the fact is current."""
+    stated: datetime
+    quote: str
+    sources: tuple[tuple[str, str], ...]
+    """The thread id and message id of each message that stated it; none if it was entered directly."""
+
+    @property
+    def thread_id(self) -> str | None:
+        return self.sources[0][0] if self.sources else None
+
+    @property
+    def message_id(self) -> str | None:
+        return self.sources[0][1] if self.sources else None

@@ -1,0 +1,74 @@
+"""Named locks that hold across threads, asyncio tasks and processes, and die with their process."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from longthread.errors import BusyError
+
+POLL_SECONDS = 0.003
+
+Release = Callable[[], None]
+
+
+class Locks:
+    """Waiters in one process are served in order; only the first of them asks the backend."""
+
+    def __init__(self, try_lock: Callable[[str], Release | None], timeout: float) -> None:
+        self.try_lock = try_lock
+        self.timeout = timeout
+        self.queues: dict[str, deque[Ticket]] = {}
+        self.mutex = threading.Lock()
+
+    @contextmanager
+    def hold(self, name: str) -> Iterator[None]:
+        ticket = Ticket(self, name)
+        try:
+            while not (ticket.is_next() and ticket.try_acquire()):
+                time.sleep(POLL_SECONDS)
+            yield
+        finally:
+            ticket.release()
+
+
+class Ticket:
+    """A place in the queue for one lock. It must be released, whether or not it was acquired."""
+
+    def __init__(self, locks: Locks, name: str) -> None:
+        self._locks, self._name = locks, name
+        self._deadline = time.monotonic() + locks.timeout
+        self._release: Release | None = None
+        with locks.mutex:
+            self._queue = locks.queues.setdefault(name, deque())
+            self._queue.append(self)
+
+    def is_next(self) -> bool:
+        """Touches no file or socket, so an event loop may poll it."""
+        if time.monotonic() > self._deadline:
+            raise BusyError(
+                f"Waited {self._locks.timeout:g} s for another turn or an erasure to finish. "
+                "Try again, or raise LONGTHREAD_LOCK_TIMEOUT."
+            )
+        return self._queue[0] is self
+
+    def try_acquire(self) -> bool:
+        self._release = self._locks.try_lock(self._name)
+        return self._release is not None
+
+    def unlock(self) -> None:
+        """Give the lock back and keep the place in the queue."""
+        release, self._release = self._release, None
+        if release:
+            release()
+
+    def release(self) -> None:
+        try:
+            self.unlock()
+        finally:
+            with self._locks.mutex:
+                if self in self._queue:
+                    self._queue.remove(self)
+                    if not self._queue:
+                        del self._locks.queues[self._name]

@@ -1,0 +1,126 @@
+"""The SQLite backend: one file in write-ahead mode, with lock files beside it."""
+
+import hashlib
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
+from sqlalchemy import Connection, QueuePool, Table, create_engine
+from sqlalchemy.dialects.sqlite import insert
+
+from longthread.errors import StorageError
+from longthread.storage.database import Database
+from longthread.storage.locks import Locks, Release
+
+if TYPE_CHECKING:
+    from longthread.storage.checkpointer import Checkpointer
+
+_BUSY_SECONDS = 30
+_UNWRITABLE = "cannot be written ({}). Fix its permissions, or set LONGTHREAD_DATABASE to a writable file."
+_DAMAGED = "is damaged or is not a database ({}). Restore a backup, or set LONGTHREAD_DATABASE to a new file."
+_DIAGNOSES = {
+    "SQLITE_FULL": "has no room left ({}). Free some disk space and try again; what was saved is intact.",
+    "SQLITE_IOERR": "cannot be read or written ({}). Check the disk and its free space, then try again.",
+    "SQLITE_BUSY": "is locked by another program ({}). Close that program and try again.",
+    "SQLITE_CORRUPT": _DAMAGED,
+    "SQLITE_NOTADB": _DAMAGED,
+    "SQLITE_READONLY": _UNWRITABLE,
+    "SQLITE_CANTOPEN": _UNWRITABLE,
+}
+
+
+class SqliteDatabase(Database):
+    driver_errors = (sqlite3.Error,)
+
+    def __init__(self, path: Path, lock_timeout: float) -> None:
+        self._path = path.expanduser().resolve()
+        self._lock_folder = self._path.with_name(f"{self._path.name}.locks")
+        self._busy_seconds = min(lock_timeout, _BUSY_SECONDS)
+        # SQLite's own wait sleeps in steps of up to 100 ms; threads of one process queue here instead.
+        self.writer = threading.RLock()
+        self._checkpointer: Checkpointer | None = None
+        self.label = str(self._path)
+        self.locks = Locks(self._try_lock, lock_timeout)
+        self.engine = create_engine("sqlite://", creator=self.connect, poolclass=QueuePool, max_overflow=-1)
+        self._create_private_files()
+        # Two processes that switch a new file to write-ahead mode at once fail without waiting.
+        with self.locks.hold("open"):
+            self.migrate()
+            with self.read() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+
+    def _create_private_files(self) -> None:
+        try:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Closing any descriptor of an open database would drop this process's SQLite locks on it.
+            if not self._path.is_file():
+                os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
+            # SQLite gives its side files the mode of this one.
+            if self._path.stat().st_size == 0:
+                self._path.chmod(0o600)
+            self._lock_folder.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise StorageError(f"The database {self.label} {_UNWRITABLE.format(error.strerror)}") from error
+
+    def connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self._path, timeout=self._busy_seconds, isolation_level=None, check_same_thread=False
+        )
+        # Temporary tables stay in memory, so that a VACUUM copies no text to another folder.
+        connection.executescript(
+            "PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY;"
+            "PRAGMA wal_autocheckpoint=200; PRAGMA journal_size_limit=1000000"
+        )
+        return connection
+
+    @contextmanager
+    def _transaction(self, connection: Connection, user_id: str) -> Iterator[None]:
+        with self.writer, connection.begin():
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield
+
+    def _try_lock(self, name: str) -> Release | None:
+        path = self._lock_folder / hashlib.sha256(name.encode()).hexdigest()[:32]
+        lock = FileLock(path, mode=0o600, thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            return None
+        except OSError as error:
+            raise StorageError(f"The database {self.label} {_UNWRITABLE.format(error.strerror)}") from error
+        return lock.release
+
+    def insert(self, table: Table) -> Any:
+        return insert(table)
+
+    def checkpointer(self) -> "Checkpointer":
+        from longthread.storage.sqlite_checkpointer import SqliteCheckpointer
+
+        with self.writer, self.explained():
+            self._checkpointer = self._checkpointer or SqliteCheckpointer(self)
+            return self._checkpointer
+
+    def scrub(self) -> None:
+        # `secure_delete` alone misses copies that page splits leave, and the log holds old pages.
+        with self.explained(), self.writer, closing(self.connect()) as connection:
+            connection.execute("VACUUM")
+            busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if busy:
+            raise StorageError(
+                f"The erased text is still in the log of {self.label}, because another program holds a "
+                "read open on it. Close that program; the erasure finishes when Longthread next starts."
+            )
+
+    def close(self) -> None:
+        if self._checkpointer:
+            self._checkpointer.close()
+        super().close()
+
+    def _diagnose(self, error: BaseException) -> str:
+        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        return _DIAGNOSES.get(code, "failed ({}). Check that it is a Longthread database.").format(error)
