@@ -1,0 +1,1 @@
+"""Flow definitions and the engine that runs them. Pure: no model and no database."""
