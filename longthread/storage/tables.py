@@ -61,7 +61,7 @@ messages = _user_table(
     Column("name", Text),
     Column("time", Instant, nullable=False),
     Column("text", Text, nullable=False),
-    Column("terms", Text),
+    Column("terms", LargeBinary),
     Column("vectors", LargeBinary),
     # For a reply: its route, its tokens and what was recalled for it. Never any text.
     Column("trace", JSON(none_as_null=True)),

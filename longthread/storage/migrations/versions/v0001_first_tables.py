@@ -27,7 +27,7 @@ def upgrade() -> None:
         {"seq": BigInteger},
         {"thread_id": Text, "id": Text, "role": Text, "time": BigInteger, "text": Text},
         name=Text,
-        terms=Text,
+        terms=LargeBinary,
         vectors=LargeBinary,
         trace=JSON,
     )

@@ -1,0 +1,101 @@
+"""The local embedder: a multilingual MiniLM in 8 bits, on ONNX Runtime."""
+
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from longthread.embeddings.base import Embedder, Vectors
+from longthread.embeddings.download import model_folder
+from longthread.errors import ProviderError
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+_MAX_PIECES = 256
+_MAX_CHARACTERS = 16 * _MAX_PIECES
+_PIECES_A_BATCH = 512
+# XLM-R's numbering: four special pieces first, then SentencePiece's own, moved up by one.
+_START, _END, _UNKNOWN = 0, 2, 3
+
+
+class Model:
+    def __init__(self, folder: Path) -> None:
+        # ONNX Runtime reports to its maker unless this is set before it is imported.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+        from sentencepiece import SentencePieceProcessor
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        self._session = onnxruntime.InferenceSession(
+            folder / "encoder.onnx", options, providers=["CPUExecutionProvider"]
+        )
+        self._splitter = SentencePieceProcessor(model_file=str(folder / "pieces.model"))
+        # Mapped, so that only the rows of the languages in use take memory.
+        self._table = np.asarray(np.load(folder / "table.npy", mmap_mode="r"))
+        self._scales = np.load(folder / "scales.npy")
+
+    def split(self, text: str) -> list[int]:
+        pieces = self._splitter.encode(text[:_MAX_CHARACTERS].encode(errors="replace"))
+        return [piece + 1 if piece else _UNKNOWN for piece in pieces[: _MAX_PIECES - 2]]
+
+    def look_up(self, pieces: NDArray[np.intp]) -> Vectors:
+        vectors: Vectors = self._table[pieces] * self._scales[pieces][..., None]
+        return vectors
+
+    def encode(self, texts: list[str]) -> Vectors:
+        rows = [[_START, *self.split(text), _END] for text in texts]
+        vectors = np.empty((len(rows), self._table.shape[1]), np.float32)
+        for batch in _batches(rows):
+            vectors[batch] = self._run([rows[number] for number in batch])
+        return vectors
+
+    def _run(self, rows: list[list[int]]) -> Vectors:
+        lengths = np.array([len(row) for row in rows], np.int32)
+        present = np.arange(lengths.max()) < lengths[:, None]
+        pieces = np.zeros(present.shape, np.intp)
+        pieces[present] = np.concatenate(rows)
+        (states,) = self._session.run(None, {"pieces": self.look_up(pieces), "lengths": lengths})
+        sums: Vectors = np.einsum("bl,blw->bw", present.astype(np.float32), states)
+        return sums
+
+
+def _batches(rows: list[list[int]]) -> Iterator[list[int]]:
+    """Row numbers, grouped by length so that little is padded."""
+    order = sorted(range(len(rows)), key=lambda number: -len(rows[number]))
+    start = 0
+    while start < len(order):
+        size = _PIECES_A_BATCH // len(rows[order[start]])
+        yield order[start : start + size]
+        start += size
+
+
+_models: dict[str, Model] = {}
+_loading = threading.Lock()
+
+
+def _load(name: str) -> Model:
+    with _loading:
+        if name not in _models:
+            folder = model_folder(name)
+            try:
+                _models[name] = Model(folder)
+            except Exception as error:  # ONNX Runtime's errors have no common base
+                raise ProviderError(
+                    f"Cannot load the embedding model ({error}). Delete {folder} to have it made again."
+                ) from error
+        return _models[name]
+
+
+class LocalEmbedder(Embedder):
+    def __init__(self, model: str) -> None:
+        super().__init__(f"local:{model}")
+        self._model = model
+
+    def _encode(self, texts: list[str]) -> Vectors:
+        return _load(self._model).encode(texts)
