@@ -83,7 +83,7 @@ class Archive:
             seqs = connection.scalars(select(_messages.c.seq).where(*lacking), {"user": user_id}).all()
         with tqdm(total=len(seqs), desc="Embedding", unit=" messages", delay=_QUIET_SECONDS) as progress:
             for batch in _batches(seqs, 100):
-                self._fill(user_id, self.numbered(user_id, batch))
+                self._fill(user_id, self.by_seq(user_id, batch))
                 progress.update(len(batch))
 
     def _fill(self, user_id: str, messages: list[Message]) -> None:
@@ -116,7 +116,7 @@ class Archive:
         with self._database.read() as connection:
             return _read_keys(connection, _BY_ID, user_id, ids)
 
-    def numbered(self, user_id: str, seqs: Collection[int]) -> list[Message]:
+    def by_seq(self, user_id: str, seqs: Collection[int]) -> list[Message]:
         with self._database.read() as connection:
             return _read_keys(connection, _BY_SEQ, user_id, seqs)
 
