@@ -31,7 +31,7 @@ _COMMON_WORDS = {
         ciao grazie buongiorno favore chiamo abito vivo nome dimentica tutto sai piace molto stai questo""",
     "pt": """eu tu você ele ela meu minha meus seu sua me te se o a os as um uma é sou são está estou que
         quem onde quando como qual quanto por para com em no na ao e ou mas não sim tenho quero gostaria pode
-        preciso olá oi obrigado obrigada bom favor chamo moro nome esqueça tudo sabe sobre gosto muito isso""",
+        preciso olá oi obrigado obrigada bom favor chamo moro nome esqueça tudo sabe sobre gosto muito""",
 }
 _WORDS = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
