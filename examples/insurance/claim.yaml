@@ -11,7 +11,7 @@ examples:
   fr:
     - Je veux déclarer un sinistre
     - Je voudrais déclarer un dégât des eaux
-    - Je dois signaler un vol
+    - Je dois signaler un cambriolage
   ru:
     - Хочу заявить о страховом случае
     - Мне нужно подать заявление об ущербе
@@ -19,6 +19,7 @@ examples:
 not_for:
   - What is an insurance claim?
   - What happened to the claim I filed?
+  - I want to report an error in the app
 
 slots:
   happened_on:
@@ -50,6 +51,7 @@ slots:
 
 steps:
   - name: incident
+    say: {en: Let's file your claim., fr: Déclarons votre sinistre., ru: Оформим заявление об ущербе.}
     collect: [happened_on, account, amount]
     next:
       - when: {slot: amount, above: 1000}

@@ -10,6 +10,8 @@ examples:
     - Sign me up for an insurance plan
     - I want to insure my home
     - Help me get insured
+    - Please start my insurance application
+    - I would like to purchase insurance cover
   fr:
     - Je veux souscrire une assurance
     - Je voudrais acheter une assurance
@@ -29,6 +31,8 @@ not_for:
   - I already have insurance
   - Insurance is so expensive these days
   - I want to cancel my insurance
+  - I want to buy a flat
+  - Хочу купить дом
 
 slots:
   name:
@@ -62,7 +66,7 @@ slots:
       fr: Dans quelle ville habitez-vous ?
       ru: В каком городе вы живёте?
     cues:
-      en: [I live in, living in, I moved to]
+      en: [I live in, living in, I moved to, I'm from, I am from, I'm in]
       fr: [j'habite à, j'habite, je vis à]
       ru: [я живу в, живу в]
     pattern: '[^\d@]+'

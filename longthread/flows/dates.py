@@ -104,13 +104,11 @@ def _read_words(text: str, languages: list[str], today: date, lean: Lean, *, is_
     from dateparser.data.languages_info import language_order
     from dateparser.date import DateDataParser  # Takes a third of a second.
 
-    # Today's own date, given without a year, is neither next year's nor last year's.
-    base = datetime.combine(today, time.min if lean == "future" else time(23, 59))
     parser = DateDataParser(
         languages=[language for language in dict.fromkeys([*languages, "en"]) if language in language_order],
         use_given_order=True,
         settings={
-            "RELATIVE_BASE": base,
+            "RELATIVE_BASE": datetime.combine(today, time(12)),
             "PREFER_DATES_FROM": "future" if lean == "future" else "past",
             "PARSERS": ["relative-time", "absolute-time"],
             "REQUIRE_PARTS": [] if is_certain else ["day", "month"],
@@ -129,4 +127,6 @@ def _read_words(text: str, languages: list[str], today: date, lean: Lean, *, is_
         raise Unreadable("not_date")
     if lean == "birth" and len(figures) < 2:
         raise Unreadable("no_year")
-    return day
+    # Today's own date, given without a year, is neither next year's nor last year's.
+    is_today = is_certain and len(figures) == 1 and (day.month, day.day) == (today.month, today.day)
+    return today if is_today else day

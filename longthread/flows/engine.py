@@ -183,7 +183,10 @@ class _Machine:
         if step is None:
             self.is_disturbed = True
             self._tell(self.voice(position.flow).stock("no_skipping"))
-        elif step is not position.step:
+        elif step is position.step:
+            if position.need == "confirm" and not self.is_disturbed:
+                self._tell(self.voice(position.flow).stock("not_yes_no"))
+        else:
             self.is_disturbed = True
             for slot in step.collect:
                 if position.frame["sources"].get(slot) != self.turn.message_id:
@@ -198,9 +201,9 @@ class _Machine:
                     frame["slots"][name] = frame["offered"].pop(name)
                 else:
                     self._set(flow, frame, name, None)
-        elif name := asked.asked_slot:
-            if flow.slots[name].type == "yes_no" and not self.is_disturbed:
-                self._set(flow, frame, name, is_yes)
+        elif slot := asked.asked_slot:
+            if flow.slots[slot].type == "yes_no" and slot not in frame["slots"]:
+                self._set(flow, frame, slot, is_yes)
         elif not self.is_disturbed:
             if is_yes and asked.need == "confirm":
                 frame["confirmed"][asked.step.name] = terms(flow, frame, asked.path)

@@ -22,7 +22,8 @@ _ORDINALS = (
     "3|third|troisieme|трет(?:ии|ья|ье|ью)|dritte[rns]?|tercer[oa]",
 )
 _NEGATION = re.compile(
-    r"\b(?:not|don't(?: want| need| like)?|instead of|rather than|from|pas|au lieu d[eu]|не|вместо|nicht|statt)"
+    r"\b(?:not|don't(?: want| need| like)?|instead of|rather than|from|"
+    r"pas|au lieu d[eu]|не|вместо|nicht|statt)"
     r" (?:(?:the|a|le|la|de) |l')?$"
 )
 _SAVED_AS: dict[str, tuple[type, ...]] = {"integer": (int,), "number": (int, float), "yes_no": (bool,)}

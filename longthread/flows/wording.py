@@ -126,7 +126,8 @@ class FlowVoice(Voice):
         if position.need == "amend":
             return self.stock("amend", labels=self.labels(collected(position.path)))
         if position.need == "confirm" and position.step.confirm:
-            return f"{self.say(position.step.confirm, values)} ({self.stock('affirmative')}/{self.stock('negative')})"
+            answers = f"{self.stock('affirmative')}/{self.stock('negative')}"
+            return f"{self.say(position.step.confirm, values)} ({answers})"
         return ""
 
 

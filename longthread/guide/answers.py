@@ -77,7 +77,7 @@ class _Reading:
         asked = self.slots[self.asked] if self.asked else None
         clauses, bare = list(self._clauses()), []
         if self.asked and asked and asked.sentences:
-            # A free account mentions dates and sums in passing. Only an outright correction is not part of it.
+            # A free account mentions dates and sums in passing. Only a short correction is no part of it.
             if not (self.is_correction and len(clauses) <= 2 and any(map(self._take_named, clauses))):
                 return {self.asked: self.text}
             return self.found
@@ -124,7 +124,7 @@ class _Reading:
         )
 
     def _take_named(self, clause: _Clause) -> str | None:
-        """ "My city is Lyon", "I live in Lyon", "34 years old", "change the date"."""
+        """As in "my city is Lyon", "I live in Lyon", "34 years old" and "change the date"."""
         text = core(clause.text)
         for read in (self._after_cue, self._before_unit, self._after_label):
             # The longest label wins: "date of birth" over "date".
@@ -169,25 +169,26 @@ class _Reading:
         labels = re.sub(
             r"(?<=[а-я]{2})а(?![а-я])", "[ау]", any_of([name.replace("_", " "), *every(slot.label)])
         )
-        label = re.search(rf"({labels})(?![@.]\w)\s*(?P<link>{phrases.LINK}|[:=—–-])?", text, re.IGNORECASE)
+        label = re.search(rf"{labels}(?![@.]\w)", text, re.IGNORECASE)
         if not label:
             return None
-        before = re.sub(phrases.OWNER, "", text[: label.start()], flags=re.IGNORECASE)
+        before = text[: label.start()]
         # "My dog's name is Rex" names another name.
         if not phrases.LEAD_IN.fullmatch(before) and not phrases.CHANGE.search(before):
             return None
-        rest = core(text[label.end() :])
+        link = phrases.LINK.match(text, label.end())
+        rest = core(text[(link or label).end() :])
         is_change = bool(phrases.CHANGE.search(text))
         if not rest or phrases.CHANGE.fullmatch(rest):
-            return (len(label[1]), "") if (is_change or self.is_amending) and not self.is_starting else None
+            return (len(label[0]), "") if (is_change or self.is_amending) and not self.is_starting else None
         spans = shaped_spans(slot, rest, self.languages)
         if slot.type == "text" and len(spans) == 1:
-            return len(label[1]), spans[0]
+            return len(label[0]), spans[0]
         if slot.type == "text" and not slot.sentences:
             # "Kansas City Missouri" holds a label by chance.
-            is_meant = label["link"] or not (text.istitle() and self.asked == name)
-            return (len(label[1]), rest) if is_meant and is_plain(rest) else None
-        return (len(label[1]), rest) if spans or slot.sentences or (label["link"] and is_change) else None
+            is_meant = link or not (text.istitle() and self.asked == name)
+            return (len(label[0]), rest) if is_meant and is_plain(rest) else None
+        return (len(label[0]), rest) if spans or slot.sentences or (link and is_change) else None
 
     def _take_by_type(self, clause: _Clause) -> bool:
         text, is_taken = core(clause.text), False
@@ -231,7 +232,7 @@ class _Reading:
         return sum(other.type in kinds for other in self.slots.values()) == 1
 
     def _extend(self, name: str, start: int, clause: _Clause) -> bool:
-        """ "I live in Trinidad and Tobago" goes on past its separator."""
+        """A value may go on past a separator: "I live in Trinidad and Tobago"."""
         longer = self.text[start : clause.end].rstrip(" .!")
         if self.slots[name].type != "text" or not self._fits(name, longer):
             return False
@@ -245,7 +246,7 @@ class _Reading:
         elif not self.asked:
             return
         texts = [name for name in dict.fromkeys(targets) if self.slots[name].type == "text"]
-        joined = core(self.text[bare[0].start : bare[-1].end])
+        joined = phrases.bare_value(self.text[bare[0].start : bare[-1].end])
         is_unbroken = clauses.index(bare[-1]) - clauses.index(bare[0]) == len(bare) - 1
         if targets and targets[0] not in texts and not self.found:
             # Likely an attempt at the answer, so the engine gets to say what is wrong with it.
@@ -253,12 +254,12 @@ class _Reading:
         elif texts and is_unbroken and (self._fits(texts[0], joined) or len(texts) == 1):
             self.found[texts[0]] = joined
         else:
-            self.found |= {name: core(clause.text) for name, clause in zip(texts, bare, strict=False)}
+            self.found |= {name: phrases.bare_value(c.text) for name, c in zip(texts, bare, strict=False)}
 
     def _corrected_slot(self, clauses: list[_Clause]) -> str | None:
-        """The text slot that "Lyon, not Paris" or "sorry, Lyon" puts right."""
+        """The slot that "Lyon, not Paris" or "sorry, Lyon" puts right."""
         rejected = {m[1].lower() for clause in clauses if (m := phrases.REJECTED.match(core(clause.text)))}
         named = [name for name, value in self.saved.items() if str(value).lower() in rejected]
         if not named and phrases.CORRECTION.search(self.text) and not self.found:
-            named = list(self.saved)[-1:]
-        return next((name for name in named if self.slots[name].type == "text"), None)
+            named = [name for name in list(self.saved)[-1:] if self.slots[name].type == "text"]
+        return named[0] if named else None

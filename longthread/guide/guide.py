@@ -42,7 +42,7 @@ class Guide:
     def __init__(self, flows: Sequence[Flow], memory: "Memory") -> None:
         self.flows = {flow.name: flow for flow in flows}
         self._memory = memory
-        self._intents = Intents(flows, lambda: memory.embedder)
+        self._intents = Intents(flows, memory.embedder)
         self._router = LocalRouter(self.flows, self._intents)
 
     def _today(self, now: datetime | None = None) -> date:
@@ -55,7 +55,8 @@ class Guide:
             return ""
         names = list(self.flows)
         if len(names) > MAX_BRIEFED_FLOWS:
-            names = self._intents.ranked(self.mask(progress, text, []))[:MAX_BRIEFED_FLOWS]
+            nearest = self._intents.ranked(self.mask(progress, text, []))[:MAX_BRIEFED_FLOWS]
+            names = [name for name, _ in nearest]
         return briefing(self.flows, names, progress)
 
     def propose(self, progress: Progress | None, text: str, language: str) -> list[Command]:
@@ -73,7 +74,7 @@ class Guide:
     def vet(self, progress: Progress | None, text: str, commands: Sequence[Command]) -> list[Command]:
         """A model's commands, held against the user's unmasked text.
 
-        Its yes confirms only if the user's words are one, and the secrets that it was not shown are read here.
+        Its yes confirms only if the user's words are one. Secrets, which it was not shown, are read here.
         """
         position = current(self.flows, progress)
         kept = [c for c in commands if HIDDEN not in c.value]
@@ -110,7 +111,9 @@ class Guide:
             perform=partial(perform, self._memory.database, user_id, thread_id, language),
             known=self._known(user_id),
         )
-        after = engine.advance(self.flows, progress, commands, turn)
+        after = engine.advance(
+            self.flows, progress, masking.without_strays(self.flows, commands, turn.today), turn
+        )
         return Outcome(
             progress=after.progress,
             reply=after.reply,

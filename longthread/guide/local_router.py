@@ -14,6 +14,8 @@ from longthread.guide.answers import find_answers
 from longthread.guide.intents import Intents
 from longthread.language import fold, yes_or_no
 
+_SHORT_REPLY_WORDS = 3
+
 
 class LocalRouter:
     def __init__(self, flows: Mapping[str, Flow], intents: Intents) -> None:
@@ -31,11 +33,13 @@ class LocalRouter:
         ]
         if options and (chosen := self._choose(options, text)):
             return chosen
-        if position is None:
+        if progress is None or position is None:
             starts = self._start(self._intents.match(mask(text)), text, language, today)
             # A flow that is no longer defined: any command has the engine say so.
             return starts or ([command("goto")] if progress and progress["frames"] else [])
-        return self._continue(position, text, mask(text), language, today)
+        return self._steer(progress, position, text) or self._answer(
+            position, text, mask(text), language, today
+        )
 
     def _choose(self, options: list[Flow], text: str) -> list[Command]:
         if yes_or_no(text) is False or phrases.cancels(text, []):
@@ -55,25 +59,28 @@ class LocalRouter:
             commands += _sets(find_answers(self._flows[names[0]], None, text, language, today))
         return commands
 
-    def _continue(
-        self, position: Position, text: str, masked: str, language: str, today: date
-    ) -> list[Command]:
-        flow, gist = position.flow, phrases.core(text)
-        asked = flow.slots[position.asked_slot] if position.asked_slot else None
-        repeat = [command("goto", position.step.name)]
+    def _steer(self, progress: Progress, position: Position, text: str) -> list[Command]:
+        """Yes, no, cancel, back and carry on."""
+        flow, gist, repeat = position.flow, phrases.core(text), [command("goto", position.step.name)]
         if (answer := yes_or_no(text)) is not None:
             return [command("yes" if answer else "no")]
         for candidate in (flow, *self._flows.values()):
-            if phrases.cancels(text, _own_words(candidate)):
+            is_open = any(frame["flow"] == candidate.name for frame in progress["frames"])
+            if is_open and phrases.cancels(text, _own_words(candidate)):
                 return [command("cancel", candidate.name)]
         if phrases.GO_BACK.fullmatch(gist):
             return _sets(dict.fromkeys(list(position.frame["slots"])[-1:], "")) or repeat
-        if phrases.CARRY_ON.fullmatch(gist):
-            return repeat
+        return repeat if phrases.CARRY_ON.fullmatch(gist) else []
+
+    def _answer(
+        self, position: Position, text: str, masked: str, language: str, today: date
+    ) -> list[Command]:
+        flow, gist, repeat = position.flow, phrases.core(text), [command("goto", position.step.name)]
+        asked = flow.slots[position.asked_slot] if position.asked_slot else None
         is_question = phrases.is_question(text)
-        is_request = is_question and bool(phrases.CHANGE.search(text)) and phrases.asks_for_something(text)
+        is_request = is_question and phrases.CHANGE.search(text) and phrases.POLITE_REQUEST.match(gist)
         answers = find_answers(flow, position, text, language, today) if is_request or not is_question else {}
-        wanted = self._intents.match(masked, is_strict=bool(answers))
+        wanted = self._intents.match(masked, is_answer=bool(answers))
         if wanted and flow.name not in wanted:
             return self._start(wanted, text, language, today)
         opening = None if is_question else phrases.opening_answer(text)
@@ -81,11 +88,16 @@ class LocalRouter:
         if opening is not None and (takes_yes or (position.need == "confirm" and not opening)):
             if asked:
                 answers.pop(position.missing[0], None)
+                # In "no, the amount is 900" the no belongs to the correction.
+                if answers and not opening:
+                    return _sets(answers)
             if phrases.agrees(text) or not opening or answers:
                 return [command("yes" if opening else "no"), *_sets(answers)]
         if answers:
             return _sets(answers)
-        return repeat if (wanted and not is_question) or (opening and position.need == "confirm") else []
+        # Left to a chat model, "sounds good" might be told that the order has gone through.
+        is_half_yes = position.need == "confirm" and (opening or len(text.split()) <= _SHORT_REPLY_WORDS)
+        return repeat if (wanted or is_half_yes) and not is_question else []
 
 
 def _sets(answers: Mapping[str, str]) -> list[Command]:

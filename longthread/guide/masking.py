@@ -27,7 +27,7 @@ def mask(
     flows: Mapping[str, Flow], progress: Progress | None, text: str, commands: Sequence[Command], today: date
 ) -> str:
     guarded = [flow for flow in flows.values() if any(slot.sensitive for slot in flow.slots.values())]
-    if not guarded:
+    if not guarded or _only_steers(text):
         return text
     position, frames = current(flows, progress), progress["frames"] if progress else []
     in_play = {frame["flow"] for frame in frames} | {c.name for c in commands if c.op == "start"}
@@ -59,6 +59,29 @@ def mask(
     for secret in sorted((secrets | given) - {""}, key=len, reverse=True):
         text = _any_spacing(secret).sub(HIDDEN, text)
     return text
+
+
+def _only_steers(text: str) -> bool:
+    gist = phrases.core(text)
+    is_move = phrases.GO_BACK.fullmatch(gist) or phrases.CARRY_ON.fullmatch(gist)
+    is_cancel = phrases.cancels(text, []) and not phrases.SEPARATOR.search(gist)
+    return bool(is_move or is_cancel)
+
+
+def without_strays(flows: Mapping[str, Flow], commands: Sequence[Command], today: date) -> list[Command]:
+    """The commands, less any card number or the like that was typed into a slot that is shown and kept."""
+    slots = [(name, slot) for flow in flows.values() for name, slot in flow.slots.items()]
+    guarded = [slot for _, slot in slots if slot.sensitive]
+    exempt = {name for name, slot in slots if slot.sensitive or (slot.pattern and not slot.sentences)}
+
+    def hide(run: re.Match[str]) -> str:
+        is_long = sum(map(str.isdigit, run[0])) >= _SECRET_DIGITS
+        return HIDDEN if is_long and any(_is_shaped(slot, run[0], today) for slot in guarded) else run[0]
+
+    return [
+        c if c.name in exempt else c.model_copy(update={"value": DIGIT_RUN.sub(hide, c.value)})
+        for c in commands
+    ]
 
 
 def _any_spacing(secret: str) -> re.Pattern[str]:

@@ -55,7 +55,7 @@ def _call(position: Position, call: ActionCall) -> dict[str, Value]:
 
 
 def _describe(error: Exception, position: Position) -> str:
-    """Its type and place. Its text too, less the user's answers, unless it could hold a secret in any form."""
+    """Its type and place, and its text less the user's answers, unless that could hold a secret."""
     where = traceback.extract_tb(error.__traceback__)[-1]
     described = f"{type(error).__name__} at {where.filename}, line {where.lineno}"
     if any(position.flow.slots[name].sensitive for name in position.frame["slots"]):
