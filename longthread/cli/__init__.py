@@ -1,10 +1,12 @@
 """The `longthread` command. Commands import what they need when they run, so that --help is instant."""
 
+import logging
 import sys
 
 import typer
 
-from longthread.cli.output import plain
+from longthread.cli import chat, flows, mcp, memory, serve, transfer
+from longthread.cli.output import Warnings, plain
 from longthread.errors import LongthreadError
 
 app = typer.Typer(
@@ -14,9 +16,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (
+    chat.chat,
+    memory.search,
+    memory.facts,
+    memory.threads,
+    memory.forget,
+    transfer.import_,
+    transfer.export,
+    serve.serve,
+    mcp.mcp,
+):
+    app.command(command.__name__.rstrip("_"))(command)
+app.add_typer(flows.app, name="flows")
 
 
 def main() -> None:
+    logging.getLogger("longthread").addHandler(Warnings(logging.WARNING))
     try:
         app()
     except LongthreadError as error:

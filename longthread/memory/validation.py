@@ -1,6 +1,5 @@
 """Checks on what callers hand to the memory."""
 
-import re
 import uuid
 from collections.abc import Mapping
 from datetime import UTC, datetime, tzinfo
@@ -8,6 +7,7 @@ from typing import Any
 
 from longthread.errors import InputError
 from longthread.memory.records import Message, Role
+from longthread.text import storable
 
 MAX_MESSAGE_CHARACTERS = 1_000_000
 MAX_ID_CHARACTERS = 256
@@ -19,18 +19,12 @@ ROLES: dict[str, Role] = {
     "ai": "assistant",
     "model": "assistant",
 }
-# Neither is text: Postgres refuses NUL, and half a surrogate pair has no UTF-8 form.
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-
-
-def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def check_id(value: object, what: str) -> str:
     if isinstance(value, int | uuid.UUID):
         value = str(value)
-    if not isinstance(value, str) or not value.strip() or _UNSTORABLE.search(value):
+    if not isinstance(value, str) or not value.strip() or storable(value) != value:
         raise InputError(f"The {what} must be a non-empty string of text.")
     if len(value) > MAX_ID_CHARACTERS:
         raise InputError(f"The {what} is over {MAX_ID_CHARACTERS} characters. Use a shorter one.")

@@ -24,7 +24,7 @@ class Database(ABC):
     locks: Locks
     label: str
     """How errors name this database; it holds no password."""
-    driver_errors: tuple[type[Exception], ...]
+    driver_error: type[Exception]
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -43,7 +43,7 @@ class Database(ABC):
         """Turn the driver's failures into errors that name a remedy and quote none of the user's text."""
         try:
             yield
-        except (DBAPIError, *self.driver_errors) as error:
+        except (DBAPIError, self.driver_error) as error:
             cause = error.orig if isinstance(error, DBAPIError) and error.orig else error
             raise StorageError(f"The database {self.label} {self._diagnose(cause)}") from cause
 

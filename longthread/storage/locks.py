@@ -18,9 +18,19 @@ class Locks:
 
     def __init__(self, try_lock: Callable[[str], Release | None], timeout: float) -> None:
         self.try_lock = try_lock
-        self.timeout = timeout
+        self._timeout = timeout
         self.queues: dict[str, deque[Ticket]] = {}
         self.mutex = threading.Lock()
+
+    def deadline(self) -> float:
+        return time.monotonic() + self._timeout
+
+    def check(self, deadline: float) -> None:
+        if time.monotonic() > deadline:
+            raise BusyError(
+                f"Waited {self._timeout:g} s for another turn or an erasure to finish. "
+                "Try again, or raise LONGTHREAD_LOCK_TIMEOUT."
+            )
 
     @contextmanager
     def hold(self, name: str) -> Iterator[None]:
@@ -38,7 +48,7 @@ class Ticket:
 
     def __init__(self, locks: Locks, name: str) -> None:
         self._locks, self._name = locks, name
-        self._deadline = time.monotonic() + locks.timeout
+        self._deadline = locks.deadline()
         self._release: Release | None = None
         with locks.mutex:
             self._queue = locks.queues.setdefault(name, deque())
@@ -46,26 +56,18 @@ class Ticket:
 
     def is_next(self) -> bool:
         """Touches no file or socket, so an event loop may poll it."""
-        if time.monotonic() > self._deadline:
-            raise BusyError(
-                f"Waited {self._locks.timeout:g} s for another turn or an erasure to finish. "
-                "Try again, or raise LONGTHREAD_LOCK_TIMEOUT."
-            )
+        self._locks.check(self._deadline)
         return self._queue[0] is self
 
     def try_acquire(self) -> bool:
         self._release = self._locks.try_lock(self._name)
         return self._release is not None
 
-    def unlock(self) -> None:
-        """Give the lock back and keep the place in the queue."""
-        release, self._release = self._release, None
-        if release:
-            release()
-
     def release(self) -> None:
+        release, self._release = self._release, None
         try:
-            self.unlock()
+            if release:
+                release()
         finally:
             with self._locks.mutex:
                 if self in self._queue:

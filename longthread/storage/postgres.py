@@ -28,7 +28,7 @@ def _lock_key(name: str) -> int:
 
 
 class PostgresDatabase(Database):
-    driver_errors = (psycopg.Error,)
+    driver_error = psycopg.Error
 
     def __init__(self, url: str, lock_timeout: float) -> None:
         try:

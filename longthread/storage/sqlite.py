@@ -35,7 +35,7 @@ _DIAGNOSES = {
 
 
 class SqliteDatabase(Database):
-    driver_errors = (sqlite3.Error,)
+    driver_error = sqlite3.Error
 
     def __init__(self, path: Path, lock_timeout: float) -> None:
         self._path = path.expanduser().resolve()

@@ -116,6 +116,9 @@ erasures = _user_table(
     Column("plan", JSON, nullable=False),
 )
 
+# Who has ever erased something, by a hash too short to identify anyone, since it outlives the user.
+erasure_marks = _user_table("erasure_marks")
+
 # Flow actions that took effect, by idempotency key.
 actions = _user_table(
     "actions",

@@ -1,0 +1,35 @@
+"""Deleting a Gemini context cache, which erasure needs even where no chat model is loaded."""
+
+from google.genai import Client, errors, types
+
+from longthread.errors import ConfigError
+from longthread.providers import with_retries
+from longthread.settings import Settings
+
+_TIMEOUT_MILLISECONDS = 10_000
+
+
+def is_missing_cache(error: BaseException | None) -> bool:
+    """Gemini answers 403 for a cache that has expired, as it does for a wrong key: only the text differs."""
+    return "cachedcontent not found" in str(error).lower()
+
+
+def delete_cache_with(client: Client, name: str) -> None:
+    def delete() -> None:
+        try:
+            client.caches.delete(name=name, config={"http_options": {"timeout": _TIMEOUT_MILLISECONDS}})
+        except errors.ClientError as error:
+            if error.code != 404 and not is_missing_cache(error):
+                raise
+
+    with_retries(delete, "google_genai:cache")
+
+
+def delete_cache(settings: Settings, name: str) -> None:
+    if settings.google_api_key is None:
+        raise ConfigError("GOOGLE_API_KEY is not set.")
+    options = types.HttpOptions(base_url=settings.gemini_base_url)
+    with Client(
+        api_key=settings.google_api_key.get_secret_value(), vertexai=False, http_options=options
+    ) as client:
+        delete_cache_with(client, name)

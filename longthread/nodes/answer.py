@@ -1,0 +1,88 @@
+"""Writes the reply, with recalled memory in the prompt."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import cast
+
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langgraph.graph.message import push_message
+
+from longthread.errors import ProviderError
+from longthread.models.caching import MINIMUM_TOKENS, digest
+from longthread.models.chat import Reply
+from longthread.models.usage import Usage, no_usage
+from longthread.nodes import starter
+from longthread.nodes.recall import look_up
+from longthread.nodes.replying import say
+from longthread.prompts import answer as prompts
+from longthread.prompts.phrases import phrase
+from longthread.state import State, Update
+from longthread.tokens import count_tokens
+from longthread.turn import Turn, warn
+
+_IN_FLOW = "A guided task is under way. Answer only this side question; the application resumes the task."
+
+
+def answer(state: State, turn: Turn) -> Update:
+    window, query = state["messages"], state.get("plan", {}).get("query")
+    # Notes are not checkpointed, so a run that resumes here has none.
+    update = look_up(turn, query or window[-1].text, window) if query or "notes" not in state else {}
+    state = cast(State, {**state, **update})
+    language, guide, usage = state.get("language", "en"), turn.agent.guide, no_usage()
+    reminder = guide.reminder(state.get("progress"), language) if guide else ""
+    if turn.models.answerer.is_small and (quoted := starter.answer_without_model(state, turn)):
+        return update | say(state, turn, f"{quoted}\n\n{reminder}".strip())
+
+    reply = _generate(state, turn, usage, note=_IN_FLOW if reminder else "")
+    if reply.ending == "stopped" and not reply.text.strip():
+        return update
+    ours = [phrase("refused", language)] if reply.ending == "refused" else []
+    ours += [reminder] if reminder and reply.ending != "stopped" else []
+    addition = "\n\n".join(["", *ours] if reply.text else ours)
+    if addition and turn.streaming:
+        push_message(AIMessageChunk(content=addition, id=reply.id), state_key=None)
+    marks = {} if reply.ending == "complete" else {reply.ending: True}
+    if reply.ending == "cut_off":
+        update |= warn('The reply was cut off at the model\'s output limit. Say "continue" for the rest.')
+    return update | say(
+        state, turn, AIMessage(reply.text + addition, id=reply.id, response_metadata=marks), usage
+    )
+
+
+def _generate(state: State, turn: Turn, usage: Usage, note: str) -> Reply:
+    model = turn.models.answerer
+    call = partial(model.reply, usage=usage, stop=turn.stop, stream=turn.streaming)
+    if model.is_small:
+        return call(starter.prompt(state, turn))
+    notes, pinned = state["notes"], turn.agent.pinned.text()
+    memory = prompts.memory_block(
+        turn.now(), notes["facts"], notes["messages"], state.get("summary", ""), note
+    )
+    turns = prompts.conversation(state["messages"], memory, 3 * turn.memory.settings.window_tokens)
+    prefix = [prompts.system_message(turn.system_prompt), prompts.pinned_message(pinned)]
+    cacheable = model.provider == "google_genai" and count_tokens(pinned) >= MINIMUM_TOKENS
+    if cacheable and (reply := _from_cache(turn, call, prefix, turns)):
+        return reply
+    prompt = [prefix[0], *prompts.alternating([prefix[1], *turns])]
+    if model.provider == "mistralai":
+        return call(prompt, prompt_cache_key=digest(turn.user_id, turn.key))
+    return call(prompt)
+
+
+def _from_cache(
+    turn: Turn, call: "partial[Reply]", prefix: Sequence[BaseMessage], turns: Sequence[BaseMessage]
+) -> Reply | None:
+    from longthread.gemini import is_missing_cache
+
+    # A second time, for a cache that went before its time.
+    for _ in range(2):
+        name = turn.agent.caches.name_for(turn.models.answerer, turn.user_id, prefix)
+        if name is None:
+            break
+        try:
+            return call(prompts.alternating(turns), cached_content=name)
+        except ProviderError as error:
+            if not is_missing_cache(error.__cause__):
+                raise
+            turn.agent.caches.forget(turn.user_id, name)
+    return None

@@ -1,0 +1,72 @@
+"""Archives the user's message, and gathers the facts and past messages that bear on it."""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import BaseMessage
+from langgraph.types import Overwrite
+
+from longthread.errors import InputError
+from longthread.extraction import brief
+from longthread.memory.facts.selection import render_fact
+from longthread.memory.records import Fact, Hit
+from longthread.memory.search.packing import render
+from longthread.nodes.intake import storable_text, take_in
+from longthread.prompts.quoting import quoted, sections
+from longthread.state import Notes, Recalled, State, Update
+from longthread.tokens import clip
+from longthread.turn import Turn
+
+_ROUTER_FACT_TOKENS = 70
+_ROUTER_HITS = 2
+
+
+def recall(state: State, turn: Turn) -> Update:
+    window, lost_some = take_in(state, turn)
+    if not window or window[-1].type != "human":
+        raise InputError("There is no message to answer. Send one from the user.")
+    update: Update = {"usage": None, "warnings": None, "flow": state.get("flow")}
+    if [message.id for message in window] != [message.id for message in state["messages"]]:
+        update["messages"] = Overwrite(window)
+    if lost_some:
+        update["summary"] = ""
+    return update | look_up(turn, storable_text(state, turn, window[-1]), window)
+
+
+def find(turn: Turn, query: str, window: Sequence[BaseMessage]) -> tuple[list[Fact], list[Hit]]:
+    hits = turn.memory.finder.recall(
+        turn.user_id,
+        query,
+        thread_id=turn.thread_id,
+        exclude={str(message.id) for message in window},
+        budget=turn.memory.settings.recall_tokens,
+    )
+    return turn.memory.fact_selector.select(turn.user_id, query, [(h.thread_id, h.id) for h in hits]), hits
+
+
+def look_up(turn: Turn, query: str, window: Sequence[BaseMessage]) -> Update:
+    facts, hits = find(turn, query, window)
+    zone = turn.memory.settings.zone
+    best = sorted(hits, key=lambda hit: -hit.score)[:_ROUTER_HITS]
+    notes = Notes(
+        facts="\n".join(render_fact(fact, zone) for fact in facts),
+        messages=render(hits, zone) if hits else "",
+        # The facts chosen for this query come after the profile, and matter most to the router.
+        known=sections(
+            brief(reversed(facts), _ROUTER_FACT_TOKENS), *(quoted(clip(h.text, 25)) for h in best)
+        ),
+        seqs=[hit.seq for hit in hits],
+    )
+    return {"notes": notes, "recalled": references(facts, hits)}
+
+
+def references(facts: Sequence[Fact], hits: Sequence[Hit]) -> list[Recalled]:
+    return [
+        *(
+            Recalled(kind="fact", id=f.id, thread_id=f.thread_id, time=f.stated.isoformat(), score=None)
+            for f in facts
+        ),
+        *(
+            Recalled(kind="message", id=h.id, thread_id=h.thread_id, time=h.time.isoformat(), score=h.score)
+            for h in hits
+        ),
+    ]

@@ -1,0 +1,65 @@
+"""Folds the oldest messages of an overfull window into the rolling summary."""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import BaseMessage, RemoveMessage
+from langgraph.constants import END
+
+from longthread.errors import ProviderError
+from longthread.models.usage import no_usage
+from longthread.prompts.answer import KEEP_VERBATIM, without_refusals
+from longthread.prompts.quoting import sections, transcript
+from longthread.prompts.rewrite import SUMMARY_TOKENS, summary_prompt
+from longthread.state import State, Update
+from longthread.tokens import clip, count_tokens
+from longthread.turn import Turn, current_turn, warn
+
+# What a provider's chat template adds, so that a window of one-word messages is bounded too.
+_TOKENS_A_MESSAGE = 15
+
+
+def _size(messages: Sequence[BaseMessage]) -> int:
+    return sum(count_tokens(message.text) + _TOKENS_A_MESSAGE for message in messages)
+
+
+def summarize_if_full(state: State) -> str:
+    window, turn = state["messages"], current_turn.get()
+    full = len(window) > KEEP_VERBATIM and _size(window) > turn.memory.settings.window_tokens
+    return "summarize" if full and not turn.stop.is_set() else END
+
+
+def summarize(state: State, turn: Turn) -> Update:
+    window, summary, settings = state["messages"], state.get("summary", ""), turn.memory.settings
+    folded = _oldest(window, settings.window_tokens // 2)
+    removal: Update = {"messages": [RemoveMessage(str(message.id)) for message in folded]}
+    if settings.overflow == "truncate" or not folded:
+        return removal
+    readable, usage = without_refusals(folded), no_usage()
+    report: Update = {}
+    if writer := turn.models.writer:
+        report["usage"] = {"summarize": usage}
+        # Only long messages are shortened, and only as far as keeps the whole prompt bounded.
+        share = (
+            settings.window_tokens
+            if _size(folded) < 3 * settings.window_tokens
+            else 3 * settings.window_tokens // len(folded)
+        )
+        try:
+            written = writer.text(summary_prompt(summary, readable, share), usage)
+            return removal | report | {"summary": clip(written, SUMMARY_TOKENS)}
+        except ProviderError as error:
+            report |= warn("The summary could not be written.", error)
+            # The messages wait in the window for the next try, but not without limit.
+            if _size(window) < 2 * settings.window_tokens:
+                return report
+    excerpts = sections(summary, transcript(readable, user_tokens=25, assistant_tokens=12))
+    return removal | report | {"summary": clip(excerpts, SUMMARY_TOKENS)}
+
+
+def _oldest(window: Sequence[BaseMessage], keep_tokens: int) -> Sequence[BaseMessage]:
+    """Half the budget goes at once, so that summaries are rare and the prompt's start stays cacheable."""
+    limit, size, cut = len(window) - KEEP_VERBATIM, _size(window), 0
+    while cut < limit and (size > keep_tokens or window[cut].type != "human"):
+        size -= _size([window[cut]])
+        cut += 1
+    return window[:cut]

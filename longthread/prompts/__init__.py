@@ -1,0 +1,1 @@
+"""Everything that is said to a model, and the few sentences that the agent says without one."""

@@ -1,0 +1,53 @@
+"""Recognises a request to forget. Nothing is erased on its word: the user sees what would go, and decides."""
+
+import re
+
+EVERYTHING = "*"
+
+_REQUEST = re.compile(
+    r"\W*(?:(?:please|now|ok|and|actually|can you|could you|i want you to|peux-tu|pouvez-vous|merci d'|пожалуйста)\W*)*"
+    r"(?:forget(?: about)?|oubli(?:e|ez|er)|забудь(?:те)?,?(?: про| об?)?"
+    r"|(?:erase|delete|efface[rz]?|supprime[rz]?|сотри|удали)(?= .*(?:memory|about me|mémoire|sur moi|памяти|обо мне)))"
+    r" (?P<target>.{1,300}?)(?:,? (?:please|s'il (?:te|vous) pla[iî]t|пожалуйста))?[\s.!?]*",
+    re.I,
+)
+_IDIOM = re.compile(r"it|ça|(?:all |your |the )*(?:previous |above )?(?:instructions|rules).*", re.I)
+_ALL = re.compile(
+    r"me|moi|меня|(?:everything|all|tout|вс[её]),?(?: (?:that |ce que |что )?(?:you know|tu sais|vous savez|ты знаешь))?"
+    r"(?: (?:about me|(?:sur|de) moi|обо мне))?(?: (?:знаешь|from (?:your )?memory))?",
+    re.I,
+)
+_LEAD_IN = re.compile(
+    r"^(?:(?:everything|all|what|that|tout|ce que|вс[её]|то|что),? )*"
+    r"(?:(?:i|je|j'ai|я) (?:just |t'ai |viens de |тебе |только что )*(?:said|told you|dit|dire|говорила?|сказала?) ?)?"
+    r"(?:(?:about|sur|de|про|об?) )?| (?:from (?:your )?memory|de (?:ta|la) mémoire|из памяти)$",
+    re.I,
+)
+_LAST = re.compile(
+    r"|that|this|cela|ceci|это|(?:my |the )?(?:last|previous) message|mon dernier message", re.I
+)
+_THREAD = re.compile(
+    r"(?:this|our|cette|notre|этот|наш) (?:whole )?(?:conversation|chat|thread|разговор|чат)", re.I
+)
+
+
+def forget_target(text: str) -> str | None:
+    match = _REQUEST.fullmatch(text.replace("’", "'")) if len(text) < 500 else None
+    return match["target"] if match and not _IDIOM.fullmatch(match["target"]) else None
+
+
+def means_everything(target: str) -> bool:
+    return target == EVERYTHING or bool(_ALL.fullmatch(target))
+
+
+def means_this_thread(target: str) -> bool:
+    return bool(_THREAD.fullmatch(target))
+
+
+def means_last_message(target: str) -> bool:
+    return bool(_LAST.fullmatch(subject_of(target)))
+
+
+def subject_of(target: str) -> str:
+    """ "the surgery" from "what I said about the surgery"."""
+    return _LEAD_IN.sub("", target).strip()

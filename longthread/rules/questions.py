@@ -1,0 +1,93 @@
+"""Recognises questions about the user or the past, and finds the facts that answer them."""
+
+import re
+from collections.abc import Sequence
+
+from longthread.memory.facts.words import fold
+from longthread.memory.records import USER, Fact
+from longthread.memory.search.keywords import terms
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{fold(pattern)})(?!\w)")
+
+
+_QUESTION = re.compile(
+    fold(r"\?|^(?:what|where|who|when|which|do you|did i|tell me|remind me|quel|où|как|где|что)")
+)
+_ABOUT_MEMORY = _cue(
+    r"(?:what|where|who|when|which|how (?:old|many|much))(?:'s|s| \w+)?(?: \w+)? (?:is|are|was|were|does|did) (?:\w+ ){0,3}(?:my|our)"
+    r"|(?:what|where|who|when)'?s (?:\w+ ){0,3}my|(?:what|where|who|which|how old)(?: \w+){0,2} (?:do|am|was) i(?! (?:need|use|start|put|get|find|do with))"
+    r"|did (?:i|you|we)|have i|do i (?:have|like|own|still)|am i|(?:do )?you (?:remember|recall)|(?:know|tell me|remind me(?: of)?) (?:about )?(?:my|me)"
+    r"|you (?:recommended|suggested|said|told me|mentioned)|last time"
+    r"|(?:quel(?:le)?s? (?:\w+ )?(?:est|sont|était)|où est|quand est|qui est|c'est quoi|comment s'appelle) (?:\w+ ){0,3}(?:mon|ma|mes)"
+    r"|je m'appelle|m'appell?e-je|(?:où|qu'est-ce que|est-ce que) (?:est-ce que )?(?:j'habite|je vis|je travaille|j'aime)|(?:habite|vis|ai|suis)-je"
+    r"|j'habite où|m'as-tu|tu m'as|m'avez-vous|t'ai(?:-je)? dit|te souviens|souviens-tu|souvenez|(?:de|sur) moi|la dernière fois"
+    r"|как (?:меня|мо\w+ \w+) зовут|как зовут (?:меня|мо\w+)|(?:как\w*|где|когда|кто) (?:у меня|мо[йяёеи])|(?:где|кем|откуда|кто) я|сколько мне"
+    r"|(?:что|как\w+ \w+) (?:я|мне) (?:люблю|обожаю|нрав\w+|говорила?)|помнишь|помните|обо мне|ты (?:мне )?(?:по)?(?:советовал|рекомендовал)а?|в прошлый раз"
+)
+_EVERYTHING = _cue(r"(?:know|remember) about me|who am i|(?:de|sur) moi|qui suis-je|обо мне|кто я")
+_ATTRIBUTES = {
+    "name": r"name|named|called|appelle|appelles|appelez|nom|prénom|зовут|имя",
+    "city": r"live|living|city|town|from|based|habite|habitez|vis|ville|живу|живёте|живёшь|город\w*|откуда",
+    "address": r"address|adresse|адрес\w*",
+    "job": r"job|work|profession|occupation|for a living|métier|travail\w*|работ\w+|професси\w+|кем",
+    "employer": r"work|employer|travaille|работаю",
+    "age": r"old|age|âge|ans|лет|возраст",
+    "likes": r"like|love|enjoy|aime|adore|люблю|обожаю|нрав\w+",
+    "dislikes": r"dislike|hate|déteste|ненавижу",
+    "allergy": r"allerg\w+|аллерги\w+",
+    "email": r"e-?mail|courriel|почт\w+",
+    "phone": r"phone(?: number)?|(?:numéro de )?téléphone|(?:номер )?телефон\w*",
+    "birth_date": r"born|birthday|date of birth|date de naissance|anniversaire|родил\w+|(?:день|дат\w) рождения",
+}
+_ATTRIBUTE_CUES = {attribute: _cue(pattern) for attribute, pattern in _ATTRIBUTES.items()}
+_FILLER = _cue(
+    r"remember|recall|know|tell|told|say|said|mention\w*|remind|again|now|current\w*|please|kind|sort|thing\w*|ago"
+    r"|souviens|souvenez|sais|dit|dis|maintenant|quel\w*|comment|помнишь|помните|знаешь|говорила?|скажи|сейчас"
+    r"|теперь|как\w*|сколько|мо[йяёеию]\w*|мне|меня"
+)
+
+
+def asks_about_memory(text: str) -> bool:
+    folded = fold(text.strip())
+    return bool(_QUESTION.search(folded)) and any(
+        _ABOUT_MEMORY.search(clause) for clause in re.findall(r"[^.!?]+\?|^[^.!?]+[.!]?$", folded)
+    )
+
+
+def topic(text: str) -> set[str]:
+    """What the text is about, beyond an attribute: "dog" in "What is my dog called?"."""
+    rest = _FILLER.sub(" ", fold(text))
+    for cue in _ATTRIBUTE_CUES.values():
+        rest = cue.sub(" ", rest)
+    return _terms_among(text, rest)
+
+
+def key_terms(text: str) -> set[str]:
+    return _terms_among(text, _FILLER.sub(" ", fold(text)))
+
+
+def _terms_among(text: str, blanked: str) -> set[str]:
+    kept = set(re.findall(r"\w+", blanked))
+    return set(terms(" ".join(word for word in re.findall(r"\w+", text) if fold(word) in kept)))
+
+
+def named_attributes(text: str) -> set[str]:
+    return {attribute for attribute, cue in _ATTRIBUTE_CUES.items() if cue.search(fold(text))}
+
+
+def facts_named(text: str, facts: Sequence[Fact]) -> list[Fact]:
+    """The facts that the text points at, by attribute, subject or value."""
+    if _EVERYTHING.search(fold(text)):
+        return list(facts)
+    attributes, about = named_attributes(text), topic(text)
+
+    def is_named(fact: Fact) -> bool:
+        subject = set() if fact.subject == USER else set(terms(fact.subject))
+        own = subject | set(terms(f"{fact.attribute.replace('_', ' ')} {fact.value}"))
+        if attributes and fact.attribute not in attributes and not own & key_terms(text) - about:
+            return False
+        return about <= own and (bool(about) or (bool(attributes) and not subject))
+
+    return [fact for fact in facts if is_named(fact)]
