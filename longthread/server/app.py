@@ -1,0 +1,52 @@
+"""Puts the page and the APIs together."""
+
+import mimetypes
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.responses import FileResponse
+from starlette.staticfiles import StaticFiles
+
+from longthread.defaults import DEFAULT_USER
+from longthread.errors import LongthreadError
+from longthread.guarded import Graph
+from longthread.memory.validation import check_id
+from longthread.server.access import Access
+from longthread.server.chat_api import chat_router
+from longthread.server.memory_api import memory_router
+from longthread.server.openai_api import openai_router
+from longthread.server.problems import explain_failure
+
+MAX_REQUEST_BYTES = 16 * 2**20
+_STATIC = Path(__file__).with_name("static")
+
+
+def create_app(graph: Graph, *, user: str = DEFAULT_USER, tokens: Mapping[str, str] | None = None) -> FastAPI:
+    """`tokens` maps each token to its user. Without any, local callers are served as `user`."""
+    # Windows' registry may call .js files text/plain, which browsers refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
+    app = FastAPI(
+        title="Longthread",
+        version=version("longthread"),
+        max_body_size=MAX_REQUEST_BYTES,
+        # FastAPI's two documentation pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+    )
+    app.add_middleware(Access, user=check_id(user, "user id"), tokens=tokens or {})
+    for kind in (LongthreadError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, explain_failure)
+    for router in (chat_router(graph), memory_router(graph.memory), openai_router(graph)):
+        app.include_router(router)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+
+    @app.get("/", include_in_schema=False)
+    def page() -> FileResponse:
+        return FileResponse(_STATIC / "index.html")
+
+    return app
