@@ -3,14 +3,17 @@
 import hashlib
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from longthread.embeddings.passages import passages
+
 Vectors = NDArray[np.float32]
 
 _REMEMBERED = 256
+_QUERY_PASSAGES = 16
 
 
 def unit(vectors: NDArray[np.number]) -> Vectors:
@@ -26,29 +29,32 @@ class Embedder(ABC):
     def __init__(self, name: str) -> None:
         self.name = name
         # By digest, so that erased text is not kept.
-        self._recent: dict[bytes, Vectors] = {}
+        self._recent: dict[tuple[str, bytes], Vectors] = {}
         self._mutex = threading.Lock()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One row for each text. A turn stores a message and then searches with it, hence the memo."""
-        if not texts:
-            return np.zeros((0, 0), np.float32)
-        keys = [hashlib.sha256(text.encode(errors="replace")).digest() for text in texts]
+        """One unit row for each text."""
+        return self._remembering(self._encode, texts) if texts else np.zeros((0, 0), np.float32)
+
+    def embed_query(self, text: str) -> Vectors:
+        """The mean of its passages' vectors: a turn has just made those to store the message."""
+        parts = passages(text)
+        del parts[_QUERY_PASSAGES // 2 : -_QUERY_PASSAGES // 2]
+        return unit(np.array([len(part) + 1 for part in parts]) @ self.embed(parts))
+
+    def _remembering(self, encode: Callable[[list[str]], Vectors], texts: Sequence[str]) -> Vectors:
+        keys = [(encode.__name__, hashlib.sha256(text.encode(errors="replace")).digest()) for text in texts]
         with self._mutex:
             known = {key: self._recent[key] for key in keys if key in self._recent}
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
         if missing:
-            fresh = dict(zip(missing, unit(self._encode(list(missing.values()))), strict=True))
+            fresh = dict(zip(missing, unit(encode(list(missing.values()))), strict=True))
             known |= fresh
             with self._mutex:
                 self._recent |= fresh
                 for key in list(self._recent)[:-_REMEMBERED]:
                     del self._recent[key]
         return np.stack([known[key] for key in keys])
-
-    def embed_query(self, text: str) -> Vectors:
-        vector: Vectors = self.embed([text])[0]
-        return vector
 
     @abstractmethod
     def _encode(self, texts: list[str]) -> Vectors:

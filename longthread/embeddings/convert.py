@@ -17,9 +17,12 @@ _WEIGHT_LEVELS = 63
 _ROWS_AT_ONCE = 16384
 
 
-def convert(config: Path, weights: Path, pieces: Path, folder: Path) -> None:
+def convert(config: Path, pooling: Path, pieces: Path, weights: Path, folder: Path) -> None:
+    first_only = json.loads(pooling.read_bytes())["pooling_mode_cls_token"]
     with safe_open(weights, "np") as tensors:
-        onnx.save(_Encoder(tensors, json.loads(config.read_bytes())).model(), folder / "encoder.onnx")
+        onnx.save(
+            _Encoder(tensors, json.loads(config.read_bytes())).model(first_only), folder / "encoder.onnx"
+        )
         table = tensors.get_slice("embeddings.word_embeddings.weight")
         size = table.get_shape()[0]
         parts = [
@@ -32,26 +35,31 @@ def convert(config: Path, weights: Path, pieces: Path, folder: Path) -> None:
 
 
 def _quantize(rows: NDArray[Any], levels: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    scales = np.maximum(np.abs(rows).max(axis=1).astype(np.float32), 1e-9) / levels
+    rows = rows.astype(np.float32)
+    scales = np.maximum(np.abs(rows).max(axis=1), 1e-9) / levels
     return np.rint(rows / scales[:, None]).astype(np.int8), scales
 
 
 class _Encoder:
-    """Maps `pieces` (batch, length, width) and `lengths` (batch) to one `states` vector a piece."""
+    """Maps `pieces` (batch, length, width) and `lengths` (batch) to the states that are to be pooled."""
 
     def __init__(self, tensors: Any, config: dict[str, Any]) -> None:
         self._tensors, self._config = tensors, config
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
 
-    def model(self) -> onnx.ModelProto:
+    def model(self, first_only: bool) -> onnx.ModelProto:
         places = self._tensor("embeddings.position_embeddings.weight")
+        if self._config["model_type"] == "xlm-roberta":
+            places = places[self._config["pad_token_id"] + 1 :]
         places = places + self._tensor("embeddings.token_type_embeddings.weight")[0]
         length = self._node("Shape", "pieces", start=1, end=2)
         places = self._node("Slice", places, np.array([0], np.int64), length)
         states = self._add_and_normalize("pieces", places, "embeddings")
-        for layer in range(self._config["num_hidden_layers"]):
-            states = self._layer(states, f"encoder.layer.{layer}")
+        *inner, last = (f"encoder.layer.{layer}" for layer in range(self._config["num_hidden_layers"]))
+        for name in inner:
+            states = self._layer(states, name)
+        states = self._layer(states, last, first_only)
         shape = ["batch", "length", self._config["hidden_size"]]
         graph = helper.make_graph(
             self._nodes,
@@ -60,13 +68,13 @@ class _Encoder:
                 helper.make_tensor_value_info("pieces", TensorProto.FLOAT, shape),
                 helper.make_tensor_value_info("lengths", TensorProto.INT32, ["batch"]),
             ],
-            [helper.make_tensor_value_info(states, TensorProto.FLOAT, shape)],
+            [helper.make_tensor_value_info(states, TensorProto.FLOAT, None)],
             self._constants,
         )
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
         return helper.make_model(graph, opset_imports=versions, ir_version=9)
 
-    def _layer(self, states: str, name: str) -> str:
+    def _layer(self, states: str, name: str, first_only: bool = False) -> str:
         weight, scales, bias = self._linear(
             *(f"{name}.attention.self.{x}" for x in ("query", "key", "value"))
         )
@@ -78,6 +86,10 @@ class _Encoder:
             domain=_FUSED,
             num_heads=self._config["num_attention_heads"],
         )
+        if first_only:
+            attended, states = (
+                self._node("Gather", x, np.array([0], np.int64), axis=1) for x in (attended, states)
+            )
         attended = self._dense(attended, f"{name}.attention.output.dense")
         states = self._add_and_normalize(attended, states, f"{name}.attention.output")
         inner = self._node("Gelu", self._dense(states, f"{name}.intermediate.dense"), domain=_FUSED)

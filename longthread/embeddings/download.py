@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 from longthread.errors import ProviderError
 
 _FORMAT = 1
-_FILES = ("config.json", "sentencepiece.bpe.model", "model.safetensors")
+_FILES = ("config.json", "1_Pooling/config.json", "sentencepiece.bpe.model", "model.safetensors")
 
 
 def model_folder(model: str) -> Path:
@@ -38,12 +38,12 @@ def _prepare(model: str, folder: Path) -> None:
     from longthread.embeddings.convert import convert
 
     print(f"Preparing the embedding model {model}. This happens once.", file=sys.stderr)
-    config, pieces, weights = (_fetch(model, name) for name in _FILES)
+    config, pooling, pieces, weights = (_fetch(model, name) for name in _FILES)
     draft = Path(f"{folder}.partial")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     try:
-        convert(config, weights, pieces, draft)
+        convert(config, pooling, pieces, weights, draft)
     except OSError:
         raise
     except Exception as error:  # safetensors and onnx have no common base for a file they cannot read

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from longthread.embeddings.base import Embedder, Vectors, unit
+from longthread.embeddings.base import Embedder, Vectors
 from longthread.errors import ConfigError, ProviderError
 from longthread.providers import with_retries
 from longthread.settings import Settings
+from longthread.tokens import clip
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
 
+_QUERY_TOKENS = 1000
 _GEMINI_DIMENSIONS = 768
 _MISTRAL_URL = "https://api.mistral.ai/v1"
 _IDENTIFYING = re.compile(r"model(_name|_id)?|deployment|size|dims?|dimensions?|output_dimensionality")
@@ -32,8 +34,13 @@ class HostedEmbedder(Embedder):
         return self._connect()
 
     def embed_query(self, text: str) -> Vectors:
-        vector: Vectors = unit(self._ask(lambda: [self._client.embed_query(self._query_prefix + text)], 1))[0]
+        vector: Vectors = self._remembering(self._encode_queries, [clip(text, _QUERY_TOKENS)])[0]
         return vector
+
+    def _encode_queries(self, texts: list[str]) -> Vectors:
+        return self._ask(
+            lambda: [self._client.embed_query(self._query_prefix + x) for x in texts], len(texts)
+        )
 
     def _encode(self, texts: list[str]) -> Vectors:
         marked = [self._text_prefix + text for text in texts]

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MAX_PIECES = 256
 _MAX_CHARACTERS = 16 * _MAX_PIECES
 _PIECES_A_BATCH = 512
+_MOST_THREADS = 8
 # XLM-R's numbering: four special pieces first, then SentencePiece's own, moved up by one.
 _START, _END, _UNKNOWN = 0, 2, 3
 
@@ -51,8 +53,17 @@ class Model:
     def encode(self, texts: list[str]) -> Vectors:
         rows = [[_START, *self.split(text), _END] for text in texts]
         vectors = np.empty((len(rows), self._table.shape[1]), np.float32)
-        for batch in _batches(rows):
+        batches = list(_batches(rows))
+
+        def run(batch: list[int]) -> None:
             vectors[batch] = self._run([rows[number] for number in batch])
+
+        # A core for each batch is faster than all cores on one, and leaves none spinning afterwards.
+        if len(batches) == 1:
+            run(batches[0])
+        else:
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+                list(pool.map(run, batches))
         return vectors
 
     def _run(self, rows: list[list[int]]) -> Vectors:
@@ -61,7 +72,7 @@ class Model:
         pieces = np.zeros(present.shape, np.intp)
         pieces[present] = np.concatenate(rows)
         (states,) = self._session.run(None, {"pieces": self.look_up(pieces), "lengths": lengths})
-        sums: Vectors = np.einsum("bl,blw->bw", present.astype(np.float32), states)
+        sums: Vectors = np.einsum("bl,blw->bw", present[:, : states.shape[1]].astype(np.float32), states)
         return sums
 
 

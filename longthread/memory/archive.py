@@ -29,6 +29,7 @@ _ME = _users.c.user_id == bindparam("user")
 _SELECT = select(*(_messages.c[name] for name in _FIELDS)).where(_MINE)
 _BY_ID = _SELECT.where(_messages.c.id.in_(bindparam("keys", expanding=True)))
 _BY_SEQ = _SELECT.where(_messages.c.seq.in_(bindparam("keys", expanding=True)))
+_SEQS = _BY_ID.with_only_columns(_messages.c.seq, _messages.c.thread_id)
 _STATE = select(_users.c.last_seq, _users.c.epoch, _users.c.embedder).where(_ME)
 _SET_STATE = update(_users).where(_ME)
 _INSERT = insert(_messages)
@@ -119,6 +120,13 @@ class Archive:
     def by_seq(self, user_id: str, seqs: Collection[int]) -> list[Message]:
         with self._database.read() as connection:
             return _read_keys(connection, _BY_SEQ, user_id, seqs)
+
+    def seqs_of(self, user_id: str, thread_id: str, ids: Collection[str]) -> list[int]:
+        with self._database.read() as connection:
+            pages = (
+                connection.execute(_SEQS, {"user": user_id, "keys": x}) for x in _batches(list(set(ids)))
+            )
+            return [seq for page in pages for seq, thread in page if thread == thread_id]
 
     def scan(self, user_id: str) -> Iterator[Message]:
         """Every message in order of arrival. No read stays open between pages, so none delays an erasure."""

@@ -1,36 +1,74 @@
 """Search and recall over one user's archive."""
 
-from collections.abc import Collection
-from dataclasses import asdict, replace
-from datetime import datetime
+import logging
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import NamedTuple
 
-from longthread.embeddings import Embedder
+import numpy as np
+
+from longthread.embeddings import Embedder, Vectors
+from longthread.errors import ProviderError
 from longthread.memory.archive import Archive
+from longthread.memory.encoding import space_label
 from longthread.memory.records import Hit
-from longthread.memory.search.keywords import terms
-from longthread.memory.search.packing import render
+from longthread.memory.search.cache import IndexCache
+from longthread.memory.search.features import Candidates, find_candidates
+from longthread.memory.search.index import Index
+from longthread.memory.search.keywords import forget_words
+from longthread.memory.search.packing import Wanted, pack, to_hit
+from longthread.memory.search.query import Query, read_query
+from longthread.memory.search.ranking import Ranked, fitted_weights, rank
+from longthread.memory.search.relevance import Relevance
+from longthread.memory.search.vectors import Rows
 from longthread.settings import Settings
 from longthread.storage.database import Database
-from longthread.tokens import clip, count_tokens
+
+logger = logging.getLogger(__name__)
+
+_TOKENS_A_LINE = 25
+_ENDING_MESSAGES = 6
+_WITH_NEIGHBOURS = 4
+_SHORT_TERMS = 8
+_NO_ROWS = np.zeros(0, np.intp)
+
+
+class Asked(NamedTuple):
+    index: Index
+    query: Query
+    vector: Vectors | None
+
+    def candidates(self, count: int, hidden: Rows = _NO_ROWS) -> Candidates:
+        return find_candidates(self.index, self.query, self.vector, hidden, count)
+
+
+class _Pick(NamedTuple):
+    score: float
+    passage: int | None = None
 
 
 class Search:
     def __init__(self, database: Database, embedder: Embedder, archive: Archive, settings: Settings) -> None:
         self._embedder, self._archive, self._settings = embedder, archive, settings
+        self._cache = IndexCache(database, settings.index_cache_mb << 20)
+        self._relevance = Relevance(embedder)
+        self.weights = fitted_weights()
 
     def search(self, user_id: str, query: str, k: int = 10, now: datetime | None = None) -> list[Hit]:
-        messages = list(self._archive.scan(user_id))
-        if not messages:
-            return []
-        words = set(terms(query))
-        near = self._embedder.embed([message.text for message in messages]) @ self._embedder.embed_query(
-            query
-        )
-        hits = [
-            Hit(**asdict(message), score=float(cosine) + 0.3 * len(words & set(terms(message.text))))
-            for message, cosine in zip(messages, near, strict=True)
-        ]
-        return sorted(hits, key=lambda hit: -hit.score)[:k]
+        """The `k` best messages, whole and best first."""
+        with self.ask(user_id, query, now) as asked:
+            if asked is None or k < 1:
+                return []
+            scores = {x.seq: x.score for x in rank(asked.index, asked.candidates(k), self.weights, k)}
+            if asked.query.resumes:
+                best = max(scores.values())
+                scores |= {
+                    seq: best + pick.score for seq, pick in _ending(asked.index, None, _NO_ROWS).items()
+                }
+        seqs = sorted(scores, key=lambda seq: -scores[seq])[:k]
+        messages = {message.seq: message for message in self._archive.by_seq(user_id, seqs)}
+        return [to_hit(messages[seq], scores[seq]) for seq in seqs if seq in messages]
 
     def recall(
         self,
@@ -42,13 +80,88 @@ class Search:
         budget: int,
         now: datetime | None = None,
     ) -> list[Hit]:
-        packed: list[Hit] = []
-        for hit in self.search(user_id, query, 20 + len(exclude), now):
-            if hit.score > 0.3 and not (hit.thread_id == thread_id and hit.id in exclude):
-                longer = [*packed, replace(hit, text=clip(hit.text, 200))]
-                if count_tokens(render(longer, self._settings.zone)) <= budget:
-                    packed = longer
-        return sorted(packed, key=lambda hit: (hit.time, hit.seq))
+        """What a prompt should quote, oldest first. `exclude` holds the ids that it already shows."""
+        if budget <= 0:
+            return []
+        shown = self._archive.seqs_of(user_id, thread_id, exclude)
+        with self.ask(user_id, query, now, strict=False) as asked:
+            if asked is None or asked.query.pleasantry:
+                return []
+            picks = self._pick(asked, thread_id, asked.index.rows_of(shown), budget // _TOKENS_A_LINE + 1)
+        messages = {message.seq: message for message in self._archive.by_seq(user_id, picks)}
+        wanted = [Wanted(messages[seq], *pick) for seq, pick in picks.items() if seq in messages]
+        return pack(wanted, asked.query.text, budget, self._settings.zone)
 
     def drop(self, user_id: str) -> None:
         """Evict the user's cached index."""
+        self._cache.drop(user_id)
+        forget_words()
+
+    @contextmanager
+    def ask(
+        self, user_id: str, text: str, now: datetime | None, *, strict: bool = True
+    ) -> Iterator[Asked | None]:
+        """Holds the user's index, fully embedded, and the query as read against it. None if it is empty.
+
+        If the embedder fails and `strict` is false, words alone have to do.
+        """
+        now = (now or datetime.now(UTC)).astimezone(self._settings.zone)
+        for mended in (False, True):
+            with self._cache.current(user_id) as index:
+                if not len(index):
+                    yield None
+                    return
+                query, vector = read_query(text, index, now), None
+                with _tolerated(not strict):
+                    vector = self._embedder.embed_query(query.text)
+                space = None if vector is None else space_label(self._embedder, vector)
+                if mended or space is None or (space == index.space and not index.unembedded):
+                    yield Asked(index, query, vector if space == index.space else None)
+                    return
+            with _tolerated(not strict):
+                self._archive.embed_missing(user_id, space)
+
+    def _pick(self, asked: Asked, thread_id: str, hidden: Rows, count: int) -> dict[int, _Pick]:
+        """By `seq`, the most wanted first."""
+        index, query, vector = asked
+        if len(hidden) == len(index):
+            return {}
+        if query.resumes or self._relevance.resumes(vector):
+            return _ending(index, thread_id, hidden)
+        ranked = rank(index, asked.candidates(count, hidden), self.weights, count)
+        picks: dict[int, _Pick] = {}
+        passages = {item.row: item.passage for item in ranked}
+        for number, item in enumerate(self._relevance.keep(query, vector, ranked)):
+            neighbours = _needed_beside(index, query, item) if number < _WITH_NEIGHBOURS else []
+            for row in [item.row, *(row for row in neighbours if row and row not in hidden)]:
+                picks.setdefault(int(index["seq"][row]), _Pick(item.score, passages.get(row, 0)))
+        return picks
+
+
+@contextmanager
+def _tolerated(tolerate: bool) -> Iterator[None]:
+    try:
+        yield
+    except ProviderError as error:
+        if not tolerate:
+            raise
+        logger.warning("Recall has only keywords to go by for now. %s", error)
+
+
+def _needed_beside(index: Index, query: Query, item: Ranked) -> list[int]:
+    """The question that a short message answers, and the answer to one that asks."""
+    before, after = int(index["before"][item.row]), int(index["after"][item.row])
+    asking = index["traits"]["asking"]
+    short_answer = asking[before] > 0 and index["length"][item.row] <= _SHORT_TERMS
+    answered = asking[item.row] >= 50 or (query.wants_reply and index["by_user"][item.row])
+    return [before] * bool(short_answer) + [after] * bool(answered)
+
+
+def _ending(index: Index, thread_id: str | None, hidden: Rows) -> dict[int, _Pick]:
+    """The end of the latest other conversation or, if there is none, of what this one no longer shows."""
+    shown = np.setdiff1d(np.arange(1, len(index) + 1), hidden)
+    elsewhere = shown[index["thread"][shown] != index.threads.get(thread_id or "")]
+    rows = (elsewhere if len(elsewhere) else shown)[::-1]
+    last = rows[index["time"][rows].argmax()]
+    ending = shown[index["thread"][shown] == index["thread"][last]][-_ENDING_MESSAGES:]
+    return {int(seq): _Pick(1 / place) for place, seq in enumerate(index["seq"][ending[::-1]], 1)}

@@ -1,23 +1,100 @@
 """Fits recalled messages into the prompt."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 from datetime import tzinfo
 
-from longthread.memory.records import Hit
+from longthread.embeddings.passages import spans
+from longthread.memory.records import Hit, Message
+from longthread.memory.search.keywords import terms
+from longthread.tokens import clip, count_tokens
+
+_FIRST_TOKENS, _OTHER_TOKENS, _FEWEST_TOKENS = 300, 100, 16
+_GAP = "[…]"
+# JSON leaves these as they are, but one opens a tag and the others break a line.
+_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<\x85\u2028\u2029"}
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    message: Message
+    score: float
+    passage: int | None = None
+    """The passage nearest in meaning. Without one, a long message keeps its start and end."""
 
 
 def render(hits: Sequence[Hit], zone: tzinfo) -> str:
     """One dated line a message, oldest first. No text can start a line or a tag of its own."""
-    return "\n".join(_line(hit, zone) for hit in sorted(hits, key=lambda hit: (hit.time, hit.seq)))
+    return "\n".join(_line(hit, zone) for hit in _in_order(hits))
+
+
+def pack(wanted: Sequence[Wanted], query: str, budget: int, zone: tzinfo) -> list[Hit]:
+    """As many of the messages, from the first, as `render` shows within the budget."""
+    words = set(terms(query))
+    packed: list[Hit] = []
+    for number, item in enumerate(wanted):
+        overhead = count_tokens(_line(to_hit(item.message, item.score, ""), zone)) + 1
+        if budget - overhead < 1:
+            break
+        room = min(budget - overhead, _FIRST_TOKENS if number < 2 else _OTHER_TOKENS)
+        # Escapes make a line longer than its text, so a second, shorter try may be needed.
+        while room >= min(_FEWEST_TOKENS, count_tokens(item.message.text)):
+            hit = to_hit(item.message, item.score, _excerpt(item, words, room))
+            cost = count_tokens(_line(hit, zone) + "\n")
+            if cost <= budget:
+                packed.append(hit)
+                budget -= cost
+                break
+            room = min(room - 1, room * budget // cost)
+    return _in_order(packed)
+
+
+def to_hit(message: Message, score: float, text: str | None = None) -> Hit:
+    values = {field.name: getattr(message, field.name) for field in fields(Message)}
+    return Hit(**(values if text is None else values | {"text": text}), score=score)
+
+
+def _excerpt(item: Wanted, words: set[str], tokens: int) -> str:
+    """The passage that matters, with as much as fits of what follows and precedes it."""
+    text = item.message.text
+    if item.passage is None or count_tokens(text) <= tokens:
+        return clip(text, tokens)
+    parts = spans(text)
+    first = last = _best_passage([words.intersection(terms(text[a:b])) for a, b in parts], item.passage)
+    if count_tokens(text[slice(*parts[first])]) > tokens + _OTHER_TOKENS // 2:
+        return _marked(clip(text[slice(*parts[first])], tokens), first > 0, last < len(parts) - 1)
+    while True:
+        wider = [(first, last + 1), (first - 1, last)][:: 1 if (last - first) % 2 == 0 else -1]
+        fitting = (
+            (a, b)
+            for a, b in wider
+            if a >= 0 and b < len(parts) and count_tokens(text[parts[a][0] : parts[b][1]]) <= tokens
+        )
+        if (span := next(fitting, None)) is None:
+            return _marked(text[parts[first][0] : parts[last][1]], first > 0, last < len(parts) - 1)
+        first, last = span
+
+
+def _best_passage(matches: list[set[str]], nearest: int) -> int:
+    """A query's word that few passages hold, such as a code, outweighs nearness in meaning."""
+    holders = Counter(word for words in matches for word in words)
+    scores = [sum(1 / holders[word] for word in words) for words in matches]
+    return max(range(len(matches)), key=lambda number: scores[number] + 0.9 * (number == nearest))
+
+
+def _marked(text: str, cut_before: bool, cut_after: bool) -> str:
+    return " ".join([_GAP] * cut_before + [text] + [_GAP] * cut_after)
+
+
+def _in_order(hits: Iterable[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: (hit.time, hit.seq))
 
 
 def _line(hit: Hit, zone: tzinfo) -> str:
     speaker = f"{hit.role} {_quote(hit.name)}" if hit.name else hit.role
     return f"[{hit.time.astimezone(zone):%Y-%m-%d %a %H:%M}] {speaker}: {_quote(hit.text)}"
-
-
-_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<\x85\u2028\u2029"}
 
 
 def _quote(text: str) -> str:

@@ -1,0 +1,57 @@
+"""Turns of phrase that tell what kind of message or query a text is. Patterns match folded text.
+
+They cover English, French and Russian. In another language a text has no cue, and is ranked without.
+"""
+
+import re
+
+
+def _any(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b")
+
+
+SELF = _any(
+    r"i|im|my|me|we|our|je|j|moi|mon|ma|mes|nous|notre|я|меня|мне|мо[йяеию]|мо[еи]\w{1,2}|мы|нас|наш\w*"
+)
+TIME = _any(
+    r"(?:yester|to|mon|tues|wednes|thurs|fri|satur|sun)?days?|tonight|tomorrow|ago|last|next|recently|just"
+    r"|since|morning|night|week(?:end)?s?|months?|years?"
+    r"|hier|aujourd|demain|il y a|derniere?|prochaine?|recemment|depuis|matin|soir|jours?|semaines?|mois|ans"
+    r"|(?:поза)?вчера|сегодня|завтра|назад|недавно|прошл\w+|следующ\w+|утром|вечером|недел\w+|месяц\w*|год\w?"
+)
+WHEN = _any(r"when|how long|what (?:day|date|month|year)|quand|combien de temps|когда|как (?:давно|долго)")
+GREETING = re.compile(
+    r"\W*(?:hi|hey|hello|thanks|bonjour|salut|merci|привет|здравствуй(?:те)?),? (\w+) ?[,.!]"
+)
+
+_SAID = (
+    r"sa(?:y|id)|t(?:ell|old)|g[ia]ven?|wr[oi]te|(?:recommend|suggest|mention|explain|list|offer)(?:ed)?"
+    r"|(?:advis|propos|provid|describ|creat|shar)ed?"
+)
+ASSISTANT_SAID = _any(
+    rf"(?:did you|you(?:.ve| had| have)?) (?:\w+ed|(?<!can you )(?<!could you )(?<!would you )(?:{_SAID}))"
+    r"|your (?:\w+ )?(?:advice|answer|recommendation|suggestion|recipe|list|idea)s?"
+    r"|(?:tu|vous) (?:m.|nous )?(?:as|avais|avez|aviez)|(?:as|avais|avez|aviez)-(?:tu|vous)"
+    r"|(?:ton|tes|votre|vos) conseils?|(?:ты|вы) (?:\w+ ){0,2}\w+[аеияо]л[аи]?|тво\w+ (?:совет|рекомендац)\w*"
+)
+PAST = _any(
+    r"did|was|were|had|have (?:i|we)|\w{3,}ed|said|told|ai|avons|a-t-on|on a|etait|\w+[аеия]л[аи]?(?:сь)?"
+)
+TALK = _any(
+    r"talk\w*|discuss\w*|sa(?:y|id)|t(?:ell|old)|ask\w*|parle\w*|discute\w*|dit|\w*говор\w+|обсужд\w+"
+)
+RESUME = _any(
+    r"where (?:did|had|have) we (?:stop|stopped|end|finish|get to|leave)|where (?:were we|we (?:stopped|were))"
+    r"|(?:we|i) (?:leave|left) (?:it |things )?off"
+    r"|what (?:did|were) we (?:\w+ ){1,2}(?:last(?: time)?(?=\W*$)|before(?=\W*$))"
+    r"|(?:our|the) (?:last|previous) (?:conversation|chat)(?: about)?(?=\W*$)"
+    r"|ou (?:en )?(?:etions|sommes|etait|est)[- ](?:nous|on)(?= arret| rest| la dern|\W*$)|ou (?:on|nous) en et\w+"
+    r"|ou (?:\S+ ){1,4}(?:sommes|etions|s.est|s.etait|nous|on) arretes?|ou (?:nous sommes-nous|s.est-on) arretes?"
+    r"|de quoi (?:\S+ ){1,3}la derniere fois|notre derniere (?:conversation|discussion)(?=\W*$)"
+    r"|(?:на чем|где) мы (?:\w+ ){0,3}(?:остановились|закончили)|о чем мы (?:\w+ ){0,2}в (?:прошлый|последний) раз"
+)
+PLEASANTRY = re.compile(
+    r"(?:\W*\b(?:ok|okay|yes|yeah|no|sure|thanks?|you|so|much|a lot|hi|hey|hello|there|bye|goodbye|good|morning"
+    r"|evening|night|great|cool|nice|got it|how are|oui|non|merci|beaucoup|bonjour|bonsoir|salut|d.accord|super"
+    r"|ca va|au revoir|да|нет|ок|ага|спасибо|большое|привет|пока|хорошо|ладно|понятно|как дела)\b){0,8}\W*"
+)

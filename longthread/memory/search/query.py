@@ -1,0 +1,96 @@
+"""Reads a query: its terms, whom it is about, and when."""
+
+import difflib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from longthread.memory.encoding import greeting_key
+from longthread.memory.search import cues
+from longthread.memory.search.dates import date_window
+from longthread.memory.search.index import Index
+from longthread.memory.search.keywords import fold, term_key, term_keys, terms
+from longthread.tokens import clip
+
+_LONGEST_TOKENS = 1000
+_NAME = re.compile(r"([^\W\d_]+)(['’`]s\b)?")
+_MISSPELT = 0.75
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    """What gets embedded."""
+    keys: list[int]
+    subjects: NDArray[np.float32]
+    """For each speaker, 1 if the query names them, -1 if it names only others, else 0."""
+    wants_reply: bool
+    """Whether it asks for something that the assistant said."""
+    window: tuple[float, float] | None
+    asks_when: bool
+    about_talk: bool
+    resumes: bool
+    pleasantry: bool
+
+
+def read_query(text: str, index: Index, now: datetime) -> Query:
+    short = clip(text, _LONGEST_TOKENS)
+    folded = fold(short)
+    named: set[int] = set()
+    speakers_called = _name_finder(index)
+
+    def to_first_person(match: re.Match[str]) -> str:
+        # People say "I" of themselves. Their name is found in what others say to them, which misleads.
+        if not (speakers := speakers_called(match[1])):
+            return match[0]
+        named.update(speakers)
+        return ("my" if match[2] else "I") if match[1].isascii() else ""
+
+    plain = _NAME.sub(to_first_person, short)
+    subjects = np.zeros(len(index.speakers) + 1, np.float32)
+    if 0 < len(named) < len(index.speakers):
+        subjects[1:] = [1 if number in named else -1 for number in index.speakers.values()]
+    window = date_window(short, now)
+    # "What shall I cook today?" is not about what was said today.
+    if window and window[1] > now and not cues.PAST.search(folded):
+        window = None
+    # A name alone has nothing else to be found by.
+    keys = term_keys(plain).tolist()
+    return Query(
+        text=plain if named and keys else text,
+        keys=list(dict.fromkeys(keys or term_keys(short).tolist())),
+        subjects=subjects,
+        wants_reply=bool(cues.ASSISTANT_SAID.search(folded)),
+        window=window and (window[0].timestamp(), window[1].timestamp()),
+        asks_when=bool(cues.WHEN.search(folded)),
+        about_talk=bool(cues.TALK.search(folded)),
+        resumes=bool(cues.RESUME.search(folded)),
+        pleasantry=bool(cues.PLEASANTRY.fullmatch(folded)),
+    )
+
+
+def _name_finder(index: Index) -> Callable[[str], set[int]]:
+    """Maps a word to the speakers whom it names. It names nobody in a history without speakers' names."""
+    by_term: dict[str, set[int]] = {}
+    for (_, name), number in index.speakers.items():
+        for term in terms(name or ""):
+            by_term.setdefault(term, set()).add(number)
+
+    def speakers_called(word: str) -> set[int]:
+        if not by_term or not (found := terms(word)):
+            return set()
+        if found[0] in by_term or not word[0].isupper():
+            return by_term.get(found[0], set())
+        greeters = set(index["speaker"][index.postings.rows(greeting_key(fold(word)))].tolist())
+        if len(greeters) == 1 and len(index.speakers) == 2:  # a nickname
+            return set(index.speakers.values()) - greeters
+        if not len(index.postings.rows(term_key(found[0]))):
+            for term in difflib.get_close_matches(found[0], by_term, 1, _MISSPELT):
+                return by_term[term]
+        return set()
+
+    return speakers_called

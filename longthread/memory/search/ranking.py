@@ -1,0 +1,64 @@
+"""Orders the candidates: a weighted sum of their features, then room for what is not a repeat."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from longthread.embeddings import Vectors
+from longthread.memory.search.features import Candidates
+from longthread.memory.search.index import Index
+
+_CHECKED_FOR_REPEATS = 64
+_ALIKE, _SAME = 0.8, 0.98
+_REPEAT_PENALTY = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Ranked:
+    row: int
+    seq: int
+    score: float
+    cosine: float
+    coverage: float
+    dated: bool
+    """Whether it is from the time that the query names."""
+    passage: int
+    """The number of its passage that is nearest to the query."""
+
+
+@cache
+def fitted_weights() -> dict[str, float]:
+    """Written by `benchmarks/recall/fit.py`."""
+    weights: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
+    return weights
+
+
+def rank(index: Index, found: Candidates, weights: dict[str, float], count: int) -> list[Ranked]:
+    scores = np.array([weights[name] for name in found.features], np.float32) @ found.table()
+    # Of equals, the newer comes first.
+    order = np.lexsort((-index["time"][found.rows], -scores))[: max(count, _CHECKED_FOR_REPEATS)]
+    scores = scores[order]
+    scores[:_CHECKED_FOR_REPEATS] -= _REPEAT_PENALTY * _repeats(index, found, order[:_CHECKED_FOR_REPEATS])
+    best = np.argsort(-scores, kind="stable")[:count]
+    kept, rows = order[best], found.rows[order[best]]
+    columns = (
+        *(rows, index["seq"][rows], scores[best], found.cosine[kept], found.coverage[kept]),
+        *(found.features["in_window"][kept], found.meaning.best_passages(found.places[kept])),
+    )
+    return [Ranked(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def _repeats(index: Index, found: Candidates, order: np.ndarray) -> Vectors:
+    """Whether two better messages say the same, as the replies to "What do you know about me?" do.
+
+    What a user states counts as a repeat only word for word: two like statements are often two events.
+    """
+    rows, vectors = found.rows[order], found.gists[found.places[order]]
+    replying = ~index["by_user"][rows] & index.is_chat
+    needed = np.where(replying, _ALIKE, _SAME)[:, None]
+    twins = (vectors @ vectors.T > needed) & (index["speaker"][rows] == index["speaker"][rows][:, None])
+    repeats: Vectors = (np.tril(twins, -1).sum(axis=1) >= 2).astype(np.float32)
+    return repeats
