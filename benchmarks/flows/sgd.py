@@ -151,7 +151,7 @@ def verdict(replay: Replay, state: Json) -> str:
 
 
 def replay_dialogue(flows: dict[str, Flow], dialogue: Json) -> list[str]:
-    """A verdict for each task: each run of user turns with one active intent."""
+    """A verdict for each task: an intent of a service, at the last turn in which it is active."""
     replays = {service: Replay(flows, service) for service in dialogue["services"]}
     verdicts: dict[tuple[str, str], str] = {}
     for turn in dialogue["turns"]:

@@ -46,7 +46,7 @@ slots:
       fr: [je m'appelle, je suis]
       ru: [меня зовут, я]
     pattern: '[^\d,;@]+'
-    fact: [full_name, name]
+    fact: name
   age:
     type: integer
     label: {en: age, fr: âge, ru: возраст}
@@ -103,9 +103,9 @@ slots:
   card:
     label: {en: [card, card number], fr: [carte, numéro de carte], ru: [карта, номер карты]}
     ask:
-      en: What is your card number? This is an example, so use the test card, 4242 four times over.
-      fr: Quel est votre numéro de carte ? Ceci est un exemple ; prenez la carte de test, quatre fois 4242.
-      ru: Введите номер карты. Это пример, поэтому возьмите тестовую карту — 4242 четыре раза подряд.
+      en: What is your card number? This is an example, so use the test card, which is 42 typed eight times.
+      fr: Quel est votre numéro de carte ? Ceci est un exemple ; prenez la carte de test, soit huit fois 42.
+      ru: Введите номер карты. Это пример, поэтому возьмите тестовую карту — наберите 42 восемь раз.
     pattern: '\d(?:[ -]?\d){12,18}'
     check: has_card_checksum
     invalid:

@@ -19,4 +19,4 @@ def check(
     from longthread.flows import load_flows
     from longthread.flows.diagram import as_mermaid, as_text
 
-    print(plain("\n\n".join(map(as_mermaid if mermaid else as_text, load_flows(path)))))
+    typer.echo(plain("\n\n".join(map(as_mermaid if mermaid else as_text, load_flows(path)))))

@@ -94,7 +94,7 @@ class _FlowFile:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise ConfigError(
                 f"{self.path}, line {line}: not valid YAML: {error.problem}. Indent with spaces, keep one "
-                "flow to a file, and quote any text that holds a colon or starts with a brace."
+                "flow to a file, and quote text that has a colon, a question mark or an opening brace."
             ) from None
         except yaml.YAMLError:
             raise ConfigError(f"{self.path} is not UTF-8 text. Save it as UTF-8.") from None

@@ -22,6 +22,7 @@ DIGIT_RUN = re.compile(r"\d(?:[ \u00a0.-]{0,3}\d)+")
 _CODE = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]+")
 _SHORT_CUE = 7  # "I'm" and "je suis" come before all sorts of things.
 _MAX_TRAILING_WORDS = 2
+_MAX_CHARACTERS = 1000  # Longer than that, it is a story or a paste, and its figures answer nothing.
 
 
 @dataclass
@@ -75,6 +76,8 @@ class _Reading:
 
     def answers(self) -> dict[str, str]:
         asked = self.slots[self.asked] if self.asked else None
+        if len(self.text) > _MAX_CHARACTERS:
+            return {self.asked: self.text} if self.asked and asked and asked.sentences else {}
         clauses, bare = list(self._clauses()), []
         if self.asked and asked and asked.sentences:
             # A free account mentions dates and sums in passing. Only a short correction is no part of it.

@@ -19,7 +19,7 @@ from longthread.guide.briefing import briefing
 from longthread.guide.intents import Intents
 from longthread.guide.local_router import LocalRouter
 from longthread.guide.performing import perform
-from longthread.memory.records import USER
+from longthread.memory.records import USER, Fact
 
 if TYPE_CHECKING:
     from longthread.memory.store import Memory
@@ -64,6 +64,10 @@ class Guide:
         harmless = partial(self.mask, progress, commands=[])
         return self._router.propose(progress, text, language, self._today(), harmless)
 
+    def interrupted(self, progress: Progress | None) -> Progress | None:
+        """The progress after a reply about something else, so that an "ok" to that confirms nothing."""
+        return {**progress, "asked": ""} if progress else None
+
     def awaits_secret(self, progress: Progress | None) -> bool:
         return masking.asked_secret(current(self.flows, progress)) is not None
 
@@ -77,6 +81,8 @@ class Guide:
         Its yes confirms only if the user's words are one. Secrets, which it was not shown, are read here.
         """
         position = current(self.flows, progress)
+        if not progress and not any(c.op == "start" and c.name in self.flows for c in commands):
+            return []
         kept = [c for c in commands if HIDDEN not in c.value]
         if position and position.need == "confirm" and not phrases.agrees(text):
             kept = [command("goto", position.step.name) if c.op == "yes" else c for c in kept]
@@ -111,9 +117,7 @@ class Guide:
             perform=partial(perform, self._memory.database, user_id, thread_id, language),
             known=self._known(user_id),
         )
-        after = engine.advance(
-            self.flows, progress, masking.without_strays(self.flows, commands, turn.today), turn
-        )
+        after = engine.advance(self.flows, progress, masking.without_strays(self.flows, commands), turn)
         return Outcome(
             progress=after.progress,
             reply=after.reply,
@@ -127,6 +131,27 @@ class Guide:
         facts = self._memory.facts(user_id) if wanted else []
         mine = [fact for fact in facts if fact.subject == USER and fact.attribute in wanted]
         return {fact.attribute: (fact.value, fact.id) for fact in sorted(mine, key=lambda fact: fact.stated)}
+
+    def answers_as_facts(self, progress: Progress | None, now: datetime) -> list[Fact]:
+        """What the user has said of themselves in this flow, for a side question. None of it is stored."""
+        if not (position := current(self.flows, progress)):
+            return []
+        return [
+            Fact(
+                id=position.frame["sources"].get(name, ""),
+                subject=USER,
+                attribute=attribute,
+                value=str(value),
+                many=False,
+                valid_from=now,
+                valid_to=None,
+                stated=now,
+                quote=str(value),
+                sources=(),
+            )
+            for name, value in position.frame["slots"].items()
+            for attribute in position.flow.slots[name].fact[:1]
+        ]
 
     def _secrets(self, progress: Progress | None) -> set[object]:
         return {

@@ -5,6 +5,7 @@ talk and the flows' `not_for` phrases, all with the answer "none". Far from ever
 zero, which is what keeps false starts rare.
 """
 
+import logging
 import re
 import zlib
 from collections.abc import Sequence
@@ -14,9 +15,12 @@ from importlib.resources import files
 import numpy as np
 
 from longthread.embeddings.base import Embedder, Vectors, unit
+from longthread.errors import ProviderError
 from longthread.flows.definition import Flow, every
 from longthread.guide import phrases
 from longthread.language import fold
+
+logger = logging.getLogger(__name__)
 
 # Chosen on CLINC150's validation split; see benchmarks/flows/clinc150.py.
 START = 0.5
@@ -83,7 +87,12 @@ class Intents:
         """Every flow with its score, best first."""
         # Details that follow a request would dilute it: "I need insurance, I'm Ana and I live in Porto".
         wishes = [clause for clause in phrases.SEPARATOR.split(text) if phrases.WISH.search(clause)]
-        scores = self._model.scores([text, *wishes[:_MAX_WISHES]])
+        try:
+            scores = self._model.scores([text, *wishes[:_MAX_WISHES]])
+        except ProviderError as error:
+            # A hosted embedder is down with its provider, and a flow under way needs none to go on.
+            logger.warning("No flow can be started locally this turn. %s", error)
+            scores = np.zeros(len(self._flows), np.float32)
         return [(self._flows[index].name, float(scores[index])) for index in np.argsort(-scores)]
 
     def match(self, text: str, *, is_answer: bool = False) -> list[str]:

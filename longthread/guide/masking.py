@@ -1,7 +1,7 @@
 """Keeping sensitive values out of the archive, the window and prompts, even when they are mistyped."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 
 from longthread.flows.commands import Command
@@ -9,12 +9,12 @@ from longthread.flows.definition import Flow, Slot
 from longthread.flows.numbers import Unreadable
 from longthread.flows.progress import Position, Progress
 from longthread.flows.reconcile import current
-from longthread.flows.values import HIDDEN, MAX_SENTENCES_CHARACTERS, read_value
+from longthread.flows.values import HIDDEN, MAX_SENTENCES_CHARACTERS, check_value
 from longthread.guide import phrases
 from longthread.guide.answers import DIGIT_RUN, find_answers, shaped_spans
 
-_WORD_WITH_DIGIT = re.compile(r"(?<!\S)(?=\S*\d)\S{3,}")
-_SECRET_DIGITS = 12  # More than a date, a sum or most telephone numbers have.
+_FIGURES = re.compile(rf"{DIGIT_RUN.pattern}\S*|(?<!\S)(?=\S*\d)\S+")
+_LONG_DIGITS = 12  # More than a date, a sum or most telephone numbers have.
 
 
 def asked_secret(position: Position | None) -> Slot | None:
@@ -26,94 +26,96 @@ def asked_secret(position: Position | None) -> Slot | None:
 def mask(
     flows: Mapping[str, Flow], progress: Progress | None, text: str, commands: Sequence[Command], today: date
 ) -> str:
-    guarded = [flow for flow in flows.values() if any(slot.sensitive for slot in flow.slots.values())]
+    """The nearer a secret is, the less it takes to be hidden: the archive must otherwise stay verbatim."""
+    guarded = [flow for flow in flows.values() if _sensitive(flow)]
     if not guarded or _only_steers(text):
         return text
     position, frames = current(flows, progress), progress["frames"] if progress else []
     in_play = {frame["flow"] for frame in frames} | {c.name for c in commands if c.op == "start"}
     sets = [command for command in commands if command.op == "set" and command.value.strip()]
-    secrets: set[str] = set()
-    given: set[str] = set()
+    given = {c.value for c in sets for flow in guarded if flow.name in in_play and c.name in _sensitive(flow)}
+    # A model may hand over a value in another form than the user's, and then there is no finding it.
+    if any(not _any_spacing(value).search(text) for value in given):
+        return HIDDEN
+    asked = asked_secret(position)
+    # Nothing tells which words of a sentence are the secret if it has no shape.
+    if asked and asked.type == "text" and not (asked.pattern or commands or phrases.is_question(text)):
+        return HIDDEN
+    if asked and asked.type == "yes_no" and any(command.op in ("yes", "no") for command in commands):
+        return HIDDEN
+    secrets = set(given)
     for flow in guarded:
-        names = {name for name, slot in flow.slots.items() if slot.sensitive}
-        if flow.name in in_play:
-            given |= {command.value for command in sets if command.name in names}
-        for frame in frames:
-            secrets |= {
-                str(v) for n, v in frame["slots"].items() if n in names and frame["flow"] == flow.name
-            }
+        saved = next((frame["slots"] for frame in frames if frame["flow"] == flow.name), {})
+        secrets |= {str(saved[name]) for name in _sensitive(flow) if name in saved}
         at = position if position and position.flow is flow else None
         secrets.update(_volunteered(flow, at, text, today, is_in_play=flow.name in in_play))
-    if slot := asked_secret(position):
-        suspects = [*DIGIT_RUN.findall(text), *_WORD_WITH_DIGIT.findall(text)]
-        harmless = [command.value for command in sets if command.value not in given]
-        secrets |= {
-            s for s in suspects if len(s) > 2 and not any(s.strip(".,") in value for value in harmless)
-        }
-        # Nothing tells which words of a sentence are the secret if it has no shape.
-        if slot.type == "text" and not slot.pattern and not commands and not phrases.is_question(text):
-            return HIDDEN
-    # A model may hand over a value in another form than the user's, and then there is no finding it.
-    if any(value != HIDDEN and not _any_spacing(value).search(text) for value in given):
-        return HIDDEN
-    for secret in sorted((secrets | given) - {""}, key=len, reverse=True):
+    for secret in sorted(secrets - {""}, key=len, reverse=True):
         text = _any_spacing(secret).sub(HIDDEN, text)
-    return text
+    if asked:
+        answers = " ".join(command.value for command in sets if command.value not in given)
+        return _FIGURES.sub(lambda m: m[0] if len(m[0]) < 3 or m[0].strip(".,") in answers else HIDDEN, text)
+    if any(flow.name in in_play for flow in guarded):
+        return DIGIT_RUN.sub(lambda run: HIDDEN if _is_long(run[0]) else run[0], text)
+    return _hide_valid(guarded, text)
 
 
-def _only_steers(text: str) -> bool:
-    gist = phrases.core(text)
-    is_move = phrases.GO_BACK.fullmatch(gist) or phrases.CARRY_ON.fullmatch(gist)
-    is_cancel = phrases.cancels(text, []) and not phrases.SEPARATOR.search(gist)
-    return bool(is_move or is_cancel)
-
-
-def without_strays(flows: Mapping[str, Flow], commands: Sequence[Command], today: date) -> list[Command]:
+def without_strays(flows: Mapping[str, Flow], commands: Sequence[Command]) -> list[Command]:
     """The commands, less any card number or the like that was typed into a slot that is shown and kept."""
-    slots = [(name, slot) for flow in flows.values() for name, slot in flow.slots.items()]
-    guarded = [slot for _, slot in slots if slot.sensitive]
-    exempt = {name for name, slot in slots if slot.sensitive or (slot.pattern and not slot.sentences)}
-
-    def hide(run: re.Match[str]) -> str:
-        is_long = sum(map(str.isdigit, run[0])) >= _SECRET_DIGITS
-        return HIDDEN if is_long and any(_is_shaped(slot, run[0], today) for slot in guarded) else run[0]
-
+    # A slot with a pattern of its own may well be meant for a long number.
+    exempt = {
+        n for flow in flows.values() for n, slot in flow.slots.items() if slot.sensitive or slot.pattern
+    }
     return [
-        c if c.name in exempt else c.model_copy(update={"value": DIGIT_RUN.sub(hide, c.value)})
+        c if c.name in exempt else c.model_copy(update={"value": _hide_valid(flows.values(), c.value)})
         for c in commands
     ]
 
 
+def _sensitive(flow: Flow) -> dict[str, Slot]:
+    return {name: slot for name, slot in flow.slots.items() if slot.sensitive}
+
+
+def _only_steers(text: str) -> bool:
+    gist = phrases.core(text)
+    is_cancel = not phrases.SEPARATOR.search(gist) and phrases.cancels(text, [])
+    return bool(is_cancel or phrases.GO_BACK.fullmatch(gist) or phrases.CARRY_ON.fullmatch(gist))
+
+
+def _is_long(text: str) -> bool:
+    return sum(map(str.isdigit, text)) >= _LONG_DIGITS
+
+
 def _any_spacing(secret: str) -> re.Pattern[str]:
-    """The secret however it is grouped, with any digits that run on from it."""
-    letters = [re.escape(letter) for letter in secret if letter not in " \u00a0\n.-"] or [re.escape(secret)]
-    body = r"[\s.-]{0,3}".join(letters)
-    return re.compile(body if len(letters) >= _SECRET_DIGITS else rf"(?<!\w){body}(?!\w)", re.IGNORECASE)
+    """The secret however it is grouped. A short one counts only as a word of its own."""
+    letters = [re.escape(letter) for letter in re.sub(r"[\s.-]", "", secret)] or [re.escape(secret)]
+    body = r"[\s.-]*".join(letters)
+    return re.compile(body if len(letters) >= _LONG_DIGITS else rf"(?<!\w){body}(?!\w)", re.IGNORECASE)
 
 
 def _volunteered(
     flow: Flow, position: Position | None, text: str, today: date, *, is_in_play: bool
 ) -> Iterator[str]:
-    languages = sorted(flow.languages)
-    answers = find_answers(flow, position, text[:MAX_SENTENCES_CHARACTERS], flow.language, today)
-    for name, slot in flow.slots.items():
-        if not slot.sensitive:
-            continue
+    answers = find_answers(flow, position, text, flow.language, today)
+    for name, slot in _sensitive(flow).items():
+        answer = answers.get(name, "")
         # Outside its flow, a slot's type or label alone would hide every date and every "my code is …".
-        if is_in_play and name in answers and not phrases.is_question(text):
-            yield answers[name]
+        if _is_long(answer) or (is_in_play and not phrases.is_question(text)):
+            yield answer
         if is_in_play and slot.type == "text":
-            yield from shaped_spans(slot, text, languages)
-        for run in DIGIT_RUN.findall(text):
-            is_long = sum(map(str.isdigit, run)) >= _SECRET_DIGITS
-            if is_long and (is_in_play or run in answers.get(name, "") or _is_shaped(slot, run, today)):
-                yield run
+            yield from shaped_spans(slot, text[:MAX_SENTENCES_CHARACTERS], [flow.language])
 
 
-def _is_shaped(slot: Slot, text: str, today: date) -> bool:
-    """Whether it is a value of the slot, or would be but for the slot's `check`."""
-    try:
-        read_value(slot.model_copy(update={"check": None}), text, ["en"], today)
-    except Unreadable:
-        return False
-    return slot.pattern is not None
+def _hide_valid(flows: Iterable[Flow], text: str) -> str:
+    """Hide each long number that a sensitive slot with a pattern would accept."""
+    slots = [slot for flow in flows for slot in _sensitive(flow).values() if slot.pattern]
+
+    def hide(run: re.Match[str]) -> str:
+        for slot in slots if _is_long(run[0]) else ():
+            try:
+                check_value(slot, run[0], None)
+            except Unreadable:
+                continue
+            return HIDDEN
+        return run[0]
+
+    return DIGIT_RUN.sub(hide, text)

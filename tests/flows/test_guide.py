@@ -94,6 +94,12 @@ def test_two_plausible_flows_are_put_to_the_user(talk, answer, step):
     assert talk.step == step
 
 
+def test_answers_about_the_user_can_serve_a_side_question(talk):
+    talk.do(start("table"), *sets(guest="Ana", people="8", pin="7391"))
+    facts = talk.guide.answers_as_facts(talk.progress, talk.now)
+    assert [(fact.attribute, fact.value) for fact in facts] == [("name", "Ana")]
+
+
 def test_the_reply_says_which_language_it_is_in(talk):
     talk.language = "ru"
     assert "Как вас зовут" in talk.do(start("insurance"))

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from longthread import Memory
+from longthread import Memory, ProviderError
 from longthread.flows import Flow, load_flows
 from longthread.flows.commands import command
 from longthread.language import detect_language
@@ -104,6 +104,25 @@ def test_what_it_leaves_to_the_chat(talk, asked, text):
     assert proposed(talk, text) == set()
 
 
+def test_a_flow_goes_on_while_the_embedder_is_down(talk, monkeypatch):
+    def down(self, texts):
+        raise ProviderError("down")
+
+    reach(talk, "age")
+    monkeypatch.setattr("longthread.embeddings.base.Embedder.embed", down)
+    assert proposed(talk, "I'm 34") == {"age=34"}
+
+
+def test_a_sensitive_yes_or_no_is_masked_too(memory):
+    slots, steps = (
+        {"smokes": {"type": "yes_no", "sensitive": True}},
+        [{"name": "health", "collect": "smokes"}],
+    )
+    talk = Talk([Flow(name="form", description="A form.", examples="form", slots=slots, steps=steps)], memory)
+    talk.do(start("form"))
+    assert talk.guide.mask(talk.progress, "yes", [YES]) == "••••"
+
+
 def test_a_free_account_is_taken_whole(talk):
     reach(talk, None)
     story = "A pipe burst on 3 March, and I had to stop it. I lost 2 rugs."
@@ -142,6 +161,9 @@ def test_a_request_that_fits_two_flows_is_put_to_the_user(memory):
         ("confirm", "did I say 4242424242424242?", "did I say ••••?"),
         (None, f"I want insurance on {CARD}", "I want insurance on ••••"),
         (None, f"my card is {CARD}", "my card is ••••"),
+        (None, "my card is 4242 4242 4242 4241", "my card is ••••"),
+        (None, f"Keep this: {CARD}.", "Keep this: ••••."),
+        (None, "The ISBN is 9780140449136", "The ISBN is 9780140449136"),
         (None, "Call +33 6 12 34 56 78 on 2027-03-03", "Call +33 6 12 34 56 78 on 2027-03-03"),
     ],
 )
