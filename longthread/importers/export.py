@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy import select
@@ -69,7 +70,7 @@ def _messages(memory: Memory, user_id: str) -> Iterator[backup.SavedMessage]:
     extraction = dict.fromkeys(extracted.marked(memory, user_id), "done")
     extraction |= {message.seq: "pending" for message in memory.pending.list(user_id)}
     for message in memory.archive.scan(user_id):
-        fields = asdict(message) | {"extraction": extraction.get(message.seq)}
+        fields: dict[str, Any] = asdict(message) | {"extraction": extraction.get(message.seq)}
         if message.trace:
             recalled = memory.archive.by_seq(user_id, message.trace.get("messages", []))
             fields["trace"]["messages"] = [(each.thread_id, each.id) for each in recalled]

@@ -6,6 +6,9 @@ from langchain_core.embeddings import DeterministicFakeEmbedding
 from longthread import Memory
 from longthread.importers.run import Import
 
+# Importing does not depend on what the vectors mean, and these take no time to make.
+EMBEDDER = DeterministicFakeEmbedding(size=8)
+
 
 def run_import(memory, *paths, user="ana"):
     job = Import(memory, user, paths)
@@ -28,8 +31,7 @@ def said(*texts):
 
 @pytest.fixture
 def memory(database):
-    """Importing does not depend on what the vectors mean, and these take no time to make."""
-    with Memory(database=database, embedder=DeterministicFakeEmbedding(size=8)) as opened:
+    with Memory(database=database, embedder=EMBEDDER) as opened:
         yield opened
 
 

@@ -10,10 +10,9 @@ import uvicorn
 
 from longthread import create_graph
 from longthread.server.app import create_app
-from tests.fakes import ScriptedModel
 
 INSURANCE = Path(__file__).parents[2] / "examples" / "insurance"
-START_INSURANCE = {"route": "flow", "commands": [{"op": "start", "name": "insurance", "value": ""}]}
+START_INSURANCE = {"commands": [{"op": "start", "name": "insurance", "value": ""}]}
 
 
 @contextmanager
@@ -41,11 +40,6 @@ def endless(said):
     while True:
         time.sleep(0.01)
         yield "and on "
-
-
-@pytest.fixture
-def model():
-    return ScriptedModel()
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The page in a real browser."""
 
 import shutil
+import threading
 from urllib.parse import urlparse
 
 import pytest
@@ -110,6 +111,25 @@ def test_retry_stop_and_flow_steps(visit, model):
     page.reload()
     expect(page.locator("#flow [aria-current]")).to_have_text("details")
     expect(page.locator(".user .body")).to_have_text(["Tell me a story", "I need insurance"])
+
+
+def test_a_reply_goes_on_while_another_conversation_is_open(visit, model):
+    moved_on = threading.Event()
+
+    def slowly(said):
+        yield "First half, "
+        moved_on.wait(20)
+        yield "second half."
+
+    model.replies = slowly
+    page = visit()
+    page.get_by_text("What did we talk about").click()
+    expect(page.locator(".writing")).to_contain_text("First half")
+    page.get_by_role("button", name="New conversation").click()
+    expect(page.locator("#welcome")).to_be_visible()
+    moved_on.set()
+    page.locator("#thread-list a").click()
+    expect(page.locator(".assistant .body")).to_have_text("First half, second half.")
 
 
 def test_signing_in_and_the_drawers_of_a_phone(visit, memory):

@@ -47,6 +47,7 @@ function startConversation() {
 
 function showDrawer(name) {
   document.body.dataset.drawer = name;
+  if (name) $(name).querySelector("[data-close]").focus();
 }
 
 function signIn() {
@@ -77,7 +78,7 @@ async function start() {
 addEventListener("hashchange", followAddress);
 addEventListener("unhandledrejection", ({ reason }) => toast(reason.message));
 addEventListener("memory-changed", ({ detail }) =>
-  Promise.all([loadThreads(), loadMemory(), detail.erased && openThread(thread)]),
+  Promise.all([loadThreads(), loadMemory(), detail.reopen && openThread(thread)]),
 );
 addEventListener("click", ({ target }) => target.closest("[data-close], #thread-list a") && showDrawer(""));
 addEventListener("keydown", (event) => {
@@ -90,7 +91,7 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
     startConversation();
   } else if (event.key === "Escape") {
-    if (!document.body.dataset.drawer) stop();
+    if (!$("shade").checkVisibility()) stop();
     showDrawer("");
     $("text").focus();
   }

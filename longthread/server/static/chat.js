@@ -13,7 +13,7 @@ export const newThreadName = () => `web-${crypto.getRandomValues(new BigUint64Ar
 export async function openThread(name, messageId) {
   const same = name === thread;
   if (!same) {
-    replying?.abort();
+    setReplying(null); // a reply under way goes on unseen
     $("messages").replaceChildren();
   }
   thread = name;
@@ -93,15 +93,16 @@ async function send(text) {
   $("messages").append(question, reply);
   tidy();
   $("scroller").scrollTop = $("scroller").scrollHeight;
-  setReplying(new AbortController());
+  const [name, controller] = [thread, new AbortController()];
+  setReplying(controller);
   let erased = false;
   try {
-    const done = await receive(chat({ thread, text }, replying.signal), reply.firstChild);
+    const done = await receive(chat({ thread, text }, controller.signal), reply.firstChild);
     erased = done.route === "forget";
     following(() => {
       question.remove();
       reply.replaceWith(...done.messages.map(storedMessage));
-      showFlow(done.flow);
+      if (name === thread) showFlow(done.flow);
     });
     if (done.warnings.length) toast(done.warnings.join(" "));
   } catch (error) {
@@ -113,11 +114,13 @@ async function send(text) {
     const again = h("button", { className: "outline", onclick: retry }, "Try again");
     const failure = h("div", { className: "failure", role: "alert" }, h("span", {}, error.message), again);
     reply.classList.remove("writing");
-    following(() => reply.append(replying.signal.aborted ? h("small", {}, "Stopped") : failure));
+    following(() => reply.append(controller.signal.aborted ? h("small", {}, "Stopped") : failure));
+    if (!reply.isConnected) toast(error.message);
   } finally {
-    setReplying(null);
+    const watched = replying === controller;
+    if (watched) setReplying(null);
     tidy();
-    changed(erased);
+    changed(erased || (!watched && name === thread));
   }
 }
 

@@ -64,8 +64,8 @@ export function ask({ title, body = [], confirm, danger = false, cancellable = t
 export const field = (label, name, properties = {}) =>
   h("label", {}, label, h("input", { name, required: true, autocomplete: "off", dir: "auto", ...properties }));
 
-// Tells every panel to load again; `erased` also clears the open conversation of what went.
-export const changed = (erased = false) => dispatchEvent(new CustomEvent("memory-changed", { detail: { erased } }));
+// Tells every panel to load again; with `reopen`, the open conversation too.
+export const changed = (reopen = false) => dispatchEvent(new CustomEvent("memory-changed", { detail: { reopen } }));
 
 export function link(thread, message) {
   return `#${new URLSearchParams(message ? { thread, message } : { thread })}`;

@@ -1,0 +1,87 @@
+import json
+import stat
+
+import pytest
+
+from longthread import InputError, Memory, create_graph
+from longthread.importers import export
+from longthread.importers.export import export_file, export_lines
+from longthread.storage.actions import run_once
+from tests.fakes import ScriptedModel, chat, fact
+from tests.importers.conftest import EMBEDDER, run_import, said, transcripts
+from tests.server.conftest import INSURANCE, START_INSURANCE
+
+
+def agent(memory):
+    facts = {"I live in Porto": [fact("city", "Porto")], "I moved to Graz": [fact("city", "Graz")]}
+    model = ScriptedModel(facts=facts, routes={"I need insurance": START_INSURANCE})
+    return create_graph(memory=memory, model=model, flows=INSURANCE)
+
+
+def test_everything_comes_back_in_another_database(memory, tmp_path):
+    """From SQLite into the `memory` fixture's database, which may be Postgres."""
+    with Memory(tmp_path / "old.db", embedder=EMBEDDER) as old:
+        graph = agent(old)
+        chat(graph, "Ben's own words", "t0", user="ben")
+        for thread, text in [("t1", "I live in Porto"), ("t2", "I moved to Graz"), ("t3", "Porto or Graz?")]:
+            chat(graph, text, thread)
+        assert chat(graph, "I need insurance", "t3")["flow"]
+        old.pending.add("ana", [("t3", old.history("ana", "t3")[0].id)])
+        run_once(old.database, "ana", "payment", lambda: {"policy": "P1"})
+        export_file(old, "ana", path := tmp_path / "ana.jsonl")
+        recalled = [each.text for each in old.explain("ana", old.history("ana", "t3")[1]).messages]
+
+    memory.add("ana", said("so that messages get other numbers here"), thread_id="zz")
+    memory.forget_thread("ana", "zz")
+    first, second = run_import(memory, path), run_import(memory, path)
+    assert (first.added, first.facts, second.added, second.facts) == (8, 2, 0, 0)
+    assert b"Ben" not in path.read_bytes()
+    again = map(json.loads, export_lines(memory, "ana"))
+    assert list(again) == list(map(json.loads, path.read_bytes().splitlines()))
+    assert (
+        [each.text for each in memory.explain("ana", memory.history("ana", "t3")[1]).messages]
+        == recalled
+        != []
+    )
+    assert len(memory.pending.list("ana")) == 1
+    assert run_once(memory.database, "ana", "payment", pytest.fail) == {"policy": "P1"}
+    assert chat(agent(memory), "Ana Silva", "t3")["flow"]["name"] == "insurance"
+
+
+def test_an_export_is_private_and_a_failed_one_leaves_the_last_intact(memory, tmp_path, monkeypatch):
+    memory.add("ana", said("one", "two"))
+    (folder := tmp_path / "backups").mkdir()
+    export_file(memory, "ana", path := folder / "ana.jsonl")
+    before = path.read_bytes()
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+    def until_the_disk_is_full(*arguments):
+        yield b"half"
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(export, "export_lines", until_the_disk_is_full)
+    with pytest.raises(InputError, match="No space left"):
+        export_file(memory, "ana", path)
+    assert (list(folder.iterdir()), path.read_bytes()) == ([path], before)
+
+
+def test_an_export_replaces_no_other_kind_of_file(memory, save):
+    with pytest.raises(InputError, match="not an earlier export"):
+        export_file(memory, "ana", path := save("my notes"))
+    assert path.read_text() == "my notes"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ('{"type":"end"}', "", "line 3: the export stops before its end mark"),
+        ('"version":1', '"version":2', "line 1: A newer Longthread"),
+        ('"role":"assistant"', '"role":"robot"', "line 3: Bad message role"),
+    ],
+)
+def test_a_damaged_export_is_refused_whole(memory, save, old, new, complaint):
+    memory.add("ana", said("one", "two"))
+    path = save(b"".join(export_lines(memory, "ana")).decode().replace(old, new))
+    with pytest.raises(InputError, match=complaint):
+        run_import(memory, path, user="ben")
+    assert transcripts(memory, "ben") == []
