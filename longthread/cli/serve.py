@@ -32,11 +32,9 @@ def serve(
             f"Other machines could reach {host}, so each user needs a token. Set LONGTHREAD_TOKENS to "
             "USER:TOKEN pairs, separated by commas; `openssl rand -hex 16` makes a token."
         )
-    import uvicorn
-
     from longthread.graph import create_graph
     from longthread.memory.store import Memory
-    from longthread.server.app import create_app
+    from longthread.server.app import Server, create_app
 
     with _listen(host, port) as listener, Memory() as memory:
         graph = create_graph(memory=memory, model=model, flows=flows, pinned=pin)
@@ -45,9 +43,7 @@ def serve(
             typer.echo(graph.banner, err=True)
         address = f"[{host}]" if ":" in host else host
         typer.echo(f"Longthread is at http://{address}:{listener.getsockname()[1]} (Ctrl+C stops it)")
-        # No access log: addresses hold thread names, which an erasure could not take out of it.
-        config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=5)
-        uvicorn.Server(config).run([listener])
+        Server(app).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -96,7 +96,7 @@ def _count(number: int, noun: str) -> str:
 def _print_report(report: "Report", user: str) -> None:
     facts = f" and {_count(report.facts, 'fact')}" if report.facts else ""
     known = f"; {report.found - report.added:,} already there" if report.found > report.added else ""
-    typer.echo(plain(f"Imported {_count(report.added, 'message')}{facts} for {user}{known}."))
+    typer.echo(plain(f"Imported {_count(report.added, 'message')}{facts} for user {user}{known}."))
     for reason, count in report.skipped.counts.most_common():
         typer.echo(plain(f"Skipped {reason}: {count:,} (first: {report.skipped.first[reason]})"))
 
@@ -111,12 +111,11 @@ def _extract(memory: "Memory", user: str, job: "Import", model: str | None, yes:
     if not (waiting := len(memory.pending.list(user))):
         typer.echo("No message is left to extract facts from.")
         return
-    typer.echo(
-        f"Extracting facts from {_count(waiting, 'message')} takes about "
-        f"{backfill.estimate(user):,} prompt tokens."
-    )
+    tokens = backfill.estimate(user)
+    cost = f"about {tokens:,} prompt tokens" if tokens else "no model call"
+    typer.echo(f"Extracting facts from {_count(waiting, 'message')} takes {cost}.")
     try:
-        if not yes:
+        if tokens and not yes:
             typer.confirm("Send them to the model?", abort=True)
     except typer.Abort:
         memory.pending.remove(user, fresh.values())

@@ -1,10 +1,13 @@
 """Puts the page and the APIs together."""
 
+import asyncio
 import mimetypes
+import socket
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 
+import uvicorn
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
@@ -20,6 +23,7 @@ from longthread.server.chat_api import chat_router
 from longthread.server.memory_api import memory_router
 from longthread.server.openai_api import openai_router
 from longthread.server.problems import explain_failure
+from longthread.server.turns import Turns
 
 MAX_REQUEST_BYTES = 16 * 2**20
 _STATIC = Path(__file__).with_name("static")
@@ -41,7 +45,8 @@ def create_app(graph: Graph, *, user: str = DEFAULT_USER, tokens: Mapping[str, s
     app.add_middleware(Access, user=check_id(user, "user id"), tokens=tokens or {})
     for kind in (LongthreadError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, explain_failure)
-    for router in (chat_router(graph), memory_router(graph.memory), openai_router(graph)):
+    turns = app.state.turns = Turns()
+    for router in (chat_router(graph, turns), memory_router(graph.memory), openai_router(graph, turns)):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=_STATIC))
 
@@ -50,3 +55,17 @@ def create_app(graph: Graph, *, user: str = DEFAULT_USER, tokens: Mapping[str, s
         return FileResponse(_STATIC / "index.html")
 
     return app
+
+
+class Server(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        # No access log: addresses hold thread names, which an erasure could not take out of it.
+        super().__init__(
+            uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=5)
+        )
+        self._turns: Turns = app.state.turns
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # First, since uvicorn would wait for each reply, and then cancel it with the database still in use.
+        await asyncio.to_thread(self._turns.finish)
+        await super().shutdown(sockets)

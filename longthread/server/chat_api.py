@@ -14,7 +14,7 @@ from longthread.memory.validation import check_id, check_text
 from longthread.replies import stream_reply
 from longthread.server.access import User
 from longthread.server.markdown import to_html
-from longthread.server.turns import Event, EventStream, Turn
+from longthread.server.turns import Event, EventStream, Turn, Turns
 from longthread.server.views import FlowView, Session, ShownMessage, Step, ThreadPage
 
 _SECONDS_BETWEEN_RENDERINGS = 0.1
@@ -25,7 +25,7 @@ class ChatRequest(BaseModel):
     text: str
 
 
-def chat_router(graph: Graph) -> APIRouter:
+def chat_router(graph: Graph, turns: Turns) -> APIRouter:
     router, memory = APIRouter(prefix="/api"), graph.memory
 
     @router.get("/session")
@@ -49,7 +49,7 @@ def chat_router(graph: Graph) -> APIRouter:
     async def chat(user: User, body: ChatRequest) -> EventStream:
         """Send a message. The reply comes as `text` events, then a `done` event."""
         message = check_text(body.text, MAX_CHAT_CHARACTERS)
-        return EventStream(Turn(_events(graph, user, check_id(body.thread, "thread"), message)))
+        return EventStream(Turn(turns, _events(graph, user, check_id(body.thread, "thread"), message)))
 
     return router
 

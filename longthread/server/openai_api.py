@@ -19,7 +19,7 @@ from longthread.memory.validation import check_id, check_text, to_message
 from longthread.replies import stream_reply
 from longthread.server.access import User
 from longthread.server.resent import Conversations
-from longthread.server.turns import Event, EventStream, Turn
+from longthread.server.turns import Event, EventStream, Turn, Turns
 
 MODEL = "longthread"
 
@@ -62,7 +62,7 @@ class Completion(BaseModel):
         ).strip()
 
 
-def openai_router(graph: Graph) -> APIRouter:
+def openai_router(graph: Graph, turns: Turns) -> APIRouter:
     router, conversations, started = APIRouter(prefix="/v1"), Conversations(graph.memory), int(time.time())
     card = {"id": MODEL, "object": "model", "created": started, "owned_by": "longthread"}
 
@@ -82,8 +82,8 @@ def openai_router(graph: Graph) -> APIRouter:
         head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": MODEL}
         reply = _reply(graph, conversations, user, body)
         if not body.stream:
-            return JSONResponse(await anext(Turn(_whole(reply, head))))
-        turn = Turn(_chunks(reply, head, bool((body.stream_options or {}).get("include_usage"))))
+            return JSONResponse(_whole([item async for item in Turn(turns, reply)], head))
+        turn = Turn(turns, _chunks(reply, head, bool((body.stream_options or {}).get("include_usage"))))
         await turn.begun()
         return EventStream(turn)
 
@@ -106,11 +106,11 @@ def _reply(
         yield from stream_reply(graph, text, config)
 
 
-def _whole(reply: Generator[Event, None, None], head: dict[str, Any]) -> Generator[Event, None, None]:
+def _whole(reply: list[Event], head: dict[str, Any]) -> dict[str, Any]:
     *pieces, output = reply
     message = {"role": "assistant", "content": "".join(map(str, pieces))}
     choice = {"index": 0, "message": message, "finish_reason": "stop"}
-    yield head | {"object": "chat.completion", "choices": [choice], "usage": _usage(output)}
+    return head | {"object": "chat.completion", "choices": [choice], "usage": _usage(output)}
 
 
 def _chunks(

@@ -12,25 +12,40 @@ from fastapi.encoders import jsonable_encoder
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from longthread.errors import LongthreadError
+from longthread.errors import BusyError, LongthreadError
 from longthread.server.problems import problem_body, status_of
 
 MAX_RUNNING_TURNS = 64
-# Apart from the server's own threads, so that slow models never hold up the rest of the API.
-_WORKERS = ThreadPoolExecutor(MAX_RUNNING_TURNS, thread_name_prefix="turn")
+_CLOSING = "The server is shutting down. Try again when it is back."
 
 Event = dict[str, Any] | str
+
+
+class Turns:
+    """Threads apart from the server's own, so that slow models never hold up the rest of the API."""
+
+    def __init__(self) -> None:
+        self.workers = ThreadPoolExecutor(MAX_RUNNING_TURNS, thread_name_prefix="turn")
+        self.closing = threading.Event()
+
+    def finish(self) -> None:
+        """Stop every reply, and wait until what each had said is stored."""
+        self.closing.set()
+        self.workers.shutdown()
 
 
 class Turn:
     """The items of a blocking generator, as an async iterator. `stop` closes it at its next item."""
 
-    def __init__(self, items: Generator[Event, None, None]) -> None:
+    def __init__(self, turns: Turns, items: Generator[Event, None, None]) -> None:
+        if turns.closing.is_set():
+            raise BusyError(_CLOSING)
+        self._closing = turns.closing
         self._loop = asyncio.get_running_loop()
         self._queue: asyncio.Queue[Event | Exception] = asyncio.Queue()
         self._stopped = threading.Event()
         self._held: list[Event] = []
-        _WORKERS.submit(self._run, items)
+        turns.workers.submit(self._run, items)
 
     def _run(self, items: Generator[Event, None, None]) -> None:
         end: Exception = StopAsyncIteration()
@@ -39,6 +54,8 @@ class Turn:
                 for item in items:
                     if self._stopped.is_set():
                         break
+                    if self._closing.is_set():
+                        raise BusyError(_CLOSING)
                     self._loop.call_soon_threadsafe(self._queue.put_nowait, item)
         except Exception as error:
             end = error

@@ -30,10 +30,10 @@ def history(save):
 
 def test_import_reports_what_it_added_and_skipped_and_calls_no_model(history, model):
     assert run("import", history).stdout.splitlines() == [
-        "Imported 2 messages for ana.",
+        "Imported 2 messages for user ana.",
         f"Skipped system messages: 1 (first: {history}, line 1)",
     ]
-    assert "Imported 0 messages for ana; 2 already there." in run("import", history).stdout
+    assert "Imported 0 messages for user ana; 2 already there." in run("import", history).stdout
     assert model.calls == []
 
 

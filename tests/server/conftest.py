@@ -6,10 +6,9 @@ from pathlib import Path
 
 import httpx
 import pytest
-import uvicorn
 
 from longthread import create_graph
-from longthread.server.app import create_app
+from longthread.server.app import Server, create_app
 
 INSURANCE = Path(__file__).parents[2] / "examples" / "insurance"
 START_INSURANCE = {"commands": [{"op": "start", "name": "insurance", "value": ""}]}
@@ -18,7 +17,7 @@ START_INSURANCE = {"commands": [{"op": "start", "name": "insurance", "value": ""
 @contextmanager
 def running(app):
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2))
+        server = Server(app)
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

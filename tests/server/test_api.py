@@ -2,14 +2,16 @@ import json
 import logging
 from html.parser import HTMLParser
 
+import httpx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from longthread import ProviderError
+from longthread.server.app import create_app
 from longthread.server.markdown import to_html
 from tests.fakes import fact
-from tests.server.conftest import INSURANCE, START_INSURANCE, endless, eventually
+from tests.server.conftest import INSURANCE, START_INSURANCE, endless, eventually, running
 
 
 def say(client, text, thread="t1", **options):
@@ -87,6 +89,19 @@ def test_leaving_stops_the_reply_keeps_its_start_and_frees_the_thread(client, mo
     assert eventually(lambda: memory.history("ana", "t1")[1:])[0].text.startswith("and on")
     model.replies = None
     assert say(client, "Something shorter")[-1]["text"] == "Understood."
+
+
+def test_shutting_down_stops_a_reply_and_keeps_its_start(graph, model, memory):
+    model.replies = endless
+    with httpx.Client(trust_env=False, timeout=30) as client:
+        with running(create_app(graph, user="ana")) as address:
+            request = client.build_request(
+                "POST", f"{address}/api/chat", json={"thread": "t1", "text": "Go on"}
+            )
+            events = client.send(request, stream=True).iter_lines()
+            next(events)
+        assert memory.history("ana", "t1")[1].text.startswith("and on")
+        assert "shutting down" in "".join(events)
 
 
 @pytest.mark.parametrize(
