@@ -73,11 +73,12 @@ def plain_message(message: BaseMessage) -> BaseMessage:
 
 
 def read_input(given: Any) -> tuple[list[BaseMessage], bool]:
-    """The messages of a new turn, and whether the last came without an id."""
+    """The messages of a new turn, and whether the caller left the last without an id."""
     if not isinstance(given, Mapping) or not given.get("messages"):
         raise InputError(f"There is no message to answer. {_SHAPE}")
     parsed = parse_messages(given["messages"])
     messages = [plain_message(message) for message in parsed]
     if messages[-1].type != "human":
         raise InputError("The last message must be the user's. To store a reply, use Memory.add.")
-    return messages, not parsed[-1].id
+    # LangChain makes up an "lc_" id for a message that has none.
+    return messages, (parsed[-1].id or "lc_").startswith("lc_")

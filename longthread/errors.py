@@ -1,8 +1,8 @@
 """Every error Longthread raises on purpose. Each message names the cause and the remedy."""
 
 
-class LongthreadError(Exception):
-    """The base of all errors below."""
+class LongthreadError(RuntimeError):
+    """The base of all errors below. The LangGraph server would hide the message of a plain Exception."""
 
 
 class InputError(LongthreadError, ValueError):

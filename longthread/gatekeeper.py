@@ -31,7 +31,9 @@ class Gatekeeper:
     def turn(self, config: RunnableConfig, context: Context, *, streaming: bool) -> Turn:
         user_id, key = identify(config, context)
         is_fork = bool(config["configurable"].get("checkpoint_id"))
-        return Turn(self.agent, user_id, key, context, streaming, is_fork=is_fork)
+        return Turn(
+            self.agent, user_id, key, context, streaming, is_fork=is_fork, checkpointed=self.saver is not None
+        )
 
     def edit(self, config: RunnableConfig) -> Turn:
         turn = self.turn(config, Context(), streaming=False)

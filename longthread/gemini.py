@@ -28,7 +28,8 @@ def delete_cache_with(client: Client, name: str) -> None:
 def delete_cache(settings: Settings, name: str) -> None:
     if settings.google_api_key is None:
         raise ConfigError("GOOGLE_API_KEY is not set.")
-    options = types.HttpOptions(base_url=settings.gemini_base_url)
+    # The version under which LangChain made the cache; a bare client would default to v1.
+    options = types.HttpOptions(base_url=settings.gemini_base_url, api_version="v1beta")
     with Client(
         api_key=settings.google_api_key.get_secret_value(), vertexai=False, http_options=options
     ) as client:

@@ -1,11 +1,14 @@
 """What goes into the graph, what flows through it, what comes out, and the settings of a run."""
 
-from typing import Annotated, Any, Literal, TypedDict, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import UntrackedValue
 from langgraph.graph.message import add_messages
 from pydantic import BaseModel, Field
+
+# Before Python 3.12, pydantic can publish a schema only for this TypedDict.
+from typing_extensions import TypedDict
 
 from longthread.flows import Progress
 from longthread.models.usage import Usage

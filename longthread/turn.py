@@ -59,6 +59,7 @@ class Turn:
     may_be_retry: bool = False
     """The last of them came without an id, so only its text can show that it was sent before."""
     is_fork: bool = False
+    checkpointed: bool = True
     thread_id: str = ""
     """The thread's name in the archive; known once the turn has its lock."""
     erases: bool = False

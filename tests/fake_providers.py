@@ -3,7 +3,6 @@
 The rules come from the providers' documentation, client sources and reported errors, not from live calls.
 """
 
-import hashlib
 import json
 import re
 import threading
@@ -12,7 +11,7 @@ import uuid
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.fakes import ScriptedModel, kind_of, said_in
+from tests.fakes import ScriptedModel, WordEmbeddings, kind_of, said_in
 
 KEY = "test-key"
 GEMINI_MODELS = {"gemini-3.5-flash-lite", "gemini-3.6-flash", "gemini-3.8-flash", "gemini-embedding-2"}
@@ -107,10 +106,7 @@ def text_of(content):
 
 def word_vector(text, size):
     """Not of unit length, like Gemini's reduced vectors."""
-    vector = [0.01] * size
-    for word in re.findall(r"\w+", text.lower().rpartition("|")[2]):
-        vector[int(hashlib.sha256(word.encode()).hexdigest(), 16) % size] += 3
-    return vector
+    return WordEmbeddings(size).embed_query(text.rpartition("|")[2])
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -2,8 +2,12 @@
 
 import json
 import re
+import subprocess
+import sys
+import zlib
 from typing import Any
 
+from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.language_models.chat_models import generate_from_stream
 from langchain_core.messages import AIMessageChunk
@@ -106,9 +110,51 @@ class ScriptedModel(BaseChatModel):
         return self | RunnableLambda(lambda raw: {"raw": raw, "parsed": schema.model_validate_json(raw.text)})
 
 
+class WordEmbeddings(Embeddings):
+    """Instant vectors from hashed words, for tests that are not about recall."""
+
+    def __init__(self, size=64):
+        self.size = size
+
+    def embed_query(self, text):
+        vector = [0.01] * self.size
+        for word in re.findall(r"\w+", text.lower()):
+            vector[zlib.crc32(word.encode()) % self.size] += 3
+        return vector
+
+    def embed_documents(self, texts):
+        return [self.embed_query(text) for text in texts]
+
+
 def config(thread="t1", user="ana"):
     return {"configurable": {"thread_id": thread, "user_id": user}}
 
 
 def chat(graph, text, thread="t1", user="ana"):
     return graph.invoke({"messages": [("user", text)]}, config(thread, user))
+
+
+def texts(messages):
+    return [message.text for message in messages]
+
+
+def values(facts):
+    return sorted(fact.value for fact in facts)
+
+
+def stored_bytes(database):
+    """Every byte in a SQLite database's folder, or every row of a Postgres one. In lower case."""
+    if "://" not in database:
+        # From another process: closing a descriptor of the file would drop this one's SQLite locks.
+        read = "import sys, pathlib; [sys.stdout.buffer.write(p.read_bytes()) for p in pathlib.Path(sys.argv[1]).parent.rglob('*') if p.is_file()]"  # noqa: E501
+        return subprocess.run(
+            [sys.executable, "-Sc", read, database], capture_output=True, check=True
+        ).stdout.lower()
+    import psycopg
+
+    with psycopg.connect(database) as connection:
+        tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'").fetchall()
+        rows = [row for (table,) in tables for row in connection.execute(f"SELECT * FROM {table}")]
+    return b" ".join(
+        cell if isinstance(cell, bytes) else str(cell).encode() for row in rows for cell in row
+    ).lower()

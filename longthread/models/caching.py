@@ -60,8 +60,9 @@ class ContextCaches:
 
         client, (system, material) = cast(Any, model.client), prefix
         config = types.CreateCachedContentConfig(
-            system_instruction=system.text,
-            contents=material.text,
+            # `.text` is a subclass of str, which this model would silently read as empty content.
+            system_instruction=str(system.text),
+            contents=str(material.text),
             ttl=f"{self._ttl}s",
             http_options=_with_timeout(client),
         )

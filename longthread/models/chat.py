@@ -127,8 +127,8 @@ class Model:
 
     def _whole(self, prompt: Sequence[BaseMessage], usage: Usage, **options: Any) -> str:
         usage["calls"] += 1
-        # LangChain would stream this call whenever the turn is streamed.
-        unstreamed: dict[str, Any] = {"stream": False} if self.provider else {}
+        # LangChain streams this call whenever the turn is streamed. Gemini's client has no such keyword.
+        unstreamed: dict[str, Any] = {"stream": False} if self.provider in ("mistralai", "openai") else {}
         message = self.client.invoke(prompt, _UNSTREAMED, **unstreamed, **options)
         add_tokens(usage, message)
         reply = self._assemble([message], stopped=False)

@@ -37,7 +37,8 @@ class LocalChatModel(BaseChatModel):
             return True
         with _LOADING:
             return (
-                sum(file.stat().st_size for file in _folder(self.model).glob("*.safetensors")) < _SMALL_BYTES
+                sum(file.stat().st_size for file in model_folder(self.model).glob("*.safetensors"))
+                < _SMALL_BYTES
             )
 
     def load(self) -> Any:
@@ -89,7 +90,7 @@ def _is_complete(folder: Path) -> bool:
 
 
 @cache
-def _folder(model: str) -> Path:
+def model_folder(model: str) -> Path:
     folder = Path(model).expanduser()
     if not folder.is_dir():
         folder = _download(model)
@@ -120,7 +121,7 @@ def _download(model: str) -> Path:
 
 @cache
 def _runner(model: str) -> Any:
-    folder = _folder(model)
+    folder = model_folder(model)
     os.environ.setdefault("RUST_LOG", "off")
     from mistralrs import Runner, Which
 

@@ -1,8 +1,7 @@
 """Calls and tokens."""
 
-from typing import TypedDict
-
 from langchain_core.messages import AIMessage
+from typing_extensions import TypedDict
 
 
 class Usage(TypedDict):

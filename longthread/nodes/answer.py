@@ -34,6 +34,8 @@ def answer(state: State, turn: Turn) -> Update:
         return update | say(state, turn, f"{quoted}\n\n{reminder}".strip())
 
     reply = _generate(state, turn, usage, note=_IN_FLOW if reminder else "")
+    if guide and reply.ending == "stopped":
+        update["progress"] = guide.interrupted(state.get("progress"))
     if reply.ending == "stopped" and not reply.text.strip():
         return update
     ours = [phrase("refused", language)] if reply.ending == "refused" else []

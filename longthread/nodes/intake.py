@@ -1,6 +1,6 @@
 """Archives a turn's messages before any model sees them, and squares the window with the archive."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
 from langchain_core.messages import AnyMessage, BaseMessage
@@ -41,36 +41,48 @@ def storable_text(state: State, turn: Turn, message: BaseMessage) -> str:
 
 def take_in(state: State, turn: Turn) -> tuple[list[AnyMessage], bool]:
     """The window as it should be, and whether messages had to leave it because they were erased."""
-    archive, new_ids = turn.memory.archive, turn.new_ids
-    old = [message for message in state["messages"] if message.id not in new_ids]
-    new = [message for message in state["messages"] if message.id in new_ids]
-    stored = archive.get(turn.user_id, [str(message.id) for message in state["messages"]])
+    archive, given = turn.memory.archive, state["messages"]
+    stored = archive.get(turn.user_id, [str(message.id) for message in given])
+    anywhere = {message.id for message in stored}
+    here = {message.id for message in stored if message.thread_id == turn.thread_id}
+    new = [message for message in given if message.id in turn.new_ids]
+    fresh = [message for message in new if message.id not in here]
     # Erasure cleans the checkpointers that it knows of; this covers any other.
-    surviving = {message.id for message in stored}
-    kept = [message for message in old if message.id in surviving]
-    known = {message.id: message for message in stored if message.thread_id == turn.thread_id}
-    # A client that resends the conversation brings back turns that have left the window.
-    window = [m for m in state["messages"] if m.id in known or (m.id in surviving and m.id not in new_ids)]
-    fresh = [message for message in new if message.id not in known]
-    last = archive.history(turn.user_id, turn.thread_id, last=1)
-    if last and not turn.is_fork and last[0].id not in {state.get("last_reply"), *(m.id for m in window)}:
-        window += _missed(state, turn, window)
-    unanswered = [message.text for message in last if message.role == "user"]
-    if turn.may_be_retry and unanswered == [storable_text(state, turn, message) for message in fresh]:
-        window = [message for message in window if message.id != last[0].id]
-        fresh = new = [fresh[0].model_copy(update={"id": last[0].id})]
-    archive.add(turn.user_id, [to_archive(m, turn.thread_id, storable_text(state, turn, m)) for m in new])
-    return window + fresh, len(kept) < len(old)
+    window = [
+        message for message in given if message.id in (here if message.id in turn.new_ids else anywhere)
+    ]
+    lost_some = len(window) + len(fresh) < len(given)
 
-
-def _missed(state: State, turn: Turn, window: Sequence[AnyMessage]) -> list[AnyMessage]:
-    """What the archive has after the window: imported, added through Memory, or saved just before a crash."""
+    tail = archive.history(turn.user_id, turn.thread_id, last=2)
     seen = {state.get("last_reply"), *(message.id for message in window)}
+    behind = bool(tail) and tail[-1].id not in seen and not turn.is_fork
+    if turn.may_be_retry and len(new) == 1:
+        first_try = _first_try(turn, tail, storable_text(state, turn, new[0]), behind)
+        fresh = new = [new[0].model_copy(update={"id": first_try})] if first_try else new
+    if behind:
+        window += _missed(turn, seen)
+    archive.add(turn.user_id, [to_archive(m, turn.thread_id, storable_text(state, turn, m)) for m in new])
+    return [message for message in window if message.id not in {m.id for m in fresh}] + fresh, lost_some
+
+
+def _first_try(turn: Turn, tail: Sequence[Message], text: str, behind: bool) -> str | None:
+    """The id that this message got in a turn that failed, if it is being sent again."""
+    roles = [(message.role, message.text == text) for message in tail]
+    if roles[-1:] == [("user", True)]:
+        return tail[-1].id
+    # A reply of ours that no checkpoint has was never returned: the turn failed at its very end.
+    if roles[:1] == [("user", True)] and tail[-1].trace and behind and turn.checkpointed:
+        with turn.memory.database.write(turn.user_id) as connection:
+            turn.memory.archive.delete(connection, turn.user_id, [tail[-1].seq])
+        return tail[0].id
+    return None
+
+
+def _missed(turn: Turn, seen: Collection[str | None]) -> list[AnyMessage]:
+    """What the archive has after the window: imported, added through Memory, or saved just before a crash."""
     budget = turn.memory.settings.window_tokens
     missed: list[AnyMessage] = []
-    for message in reversed(
-        turn.memory.archive.history(turn.user_id, turn.thread_id, last=_CATCH_UP_MESSAGES)
-    ):
+    for message in reversed(turn.memory.archive.history(turn.user_id, turn.thread_id, _CATCH_UP_MESSAGES)):
         budget -= count_tokens(message.text)
         if message.id in seen or (budget < 0 and len(missed) >= 2):
             break

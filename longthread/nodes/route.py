@@ -37,6 +37,8 @@ def route(state: State, turn: Turn) -> Update:
     plan["remember"] = decision.remember and chosen != "forget"
     plan["extract"] = plan["remember"] or (chosen != "forget" and bool(turn.memory.pending.due(turn.user_id)))
     update |= _mask_secrets(state, turn, commands)
+    if turn.agent.guide and chosen in ("forget", "clarify"):
+        update["progress"] = turn.agent.guide.interrupted(state.get("progress"))
     if re.fullmatch("[a-z]{2}", decision.language):
         language = decision.language
     return update | {"route": chosen, "plan": plan, "language": language, "forgetting": None}

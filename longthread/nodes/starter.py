@@ -55,6 +55,11 @@ def answer_without_model(state: State, turn: Turn) -> str | None:
 def _from_memory(state: State, turn: Turn, question: str, language: str) -> str:
     everything = turn.memory.facts(turn.user_id, history=True)
     current = [fact for fact in everything if fact.valid_to is None]
+    if guide := turn.agent.guide:
+        held = {fact.attribute for fact in current if fact.subject == USER}
+        current += [
+            f for f in guide.answers_as_facts(state.get("progress"), turn.now()) if f.attribute not in held
+        ]
     if facts := facts_named(question, current)[:_MAX_FACTS]:
         return " ".join(dict.fromkeys(_worded(fact, language) for fact in facts))
     outdated = {source for fact in everything if fact.valid_to for source in fact.sources}

@@ -43,7 +43,7 @@ _ATTRIBUTES = {
 }
 _ATTRIBUTE_CUES = {attribute: _cue(pattern) for attribute, pattern in _ATTRIBUTES.items()}
 _FILLER = _cue(
-    r"remember|recall|know|tell|told|say|said|mention\w*|remind|again|now|current\w*|please|kind|sort|thing\w*|ago"
+    r"whats|wheres|whos|remember|recall|know|tell|told|say|said|mention\w*|remind|again|now|current\w*|please|kind|sort|thing\w*|ago"
     r"|souviens|souvenez|sais|dit|dis|maintenant|quel\w*|comment|помнишь|помните|знаешь|говорила?|скажи|сейчас"
     r"|теперь|как\w*|сколько|мо[йяёеию]\w*|мне|меня"
 )

@@ -43,6 +43,8 @@ class PostgresDatabase(Database):
         self.locks = Locks(self._try_lock, lock_timeout)
         # All of a process's advisory locks share one connection, so a slow model call holds none.
         self._lock_connection: psycopg.Connection[Any] | None = None
+        # A session may take its own advisory lock again, so within the process this set excludes.
+        self._held: set[int] = set()
         self._mutex = threading.Lock()
         self._setup = threading.Lock()
         self._checkpointer: Checkpointer | None = None
@@ -69,6 +71,8 @@ class PostgresDatabase(Database):
     def _try_lock(self, name: str) -> Release | None:
         key = _lock_key(name)
         with self._mutex, self.explained():
+            if key in self._held:
+                return None
             if self._lock_connection:
                 # It fails here if the server restarted, and is then replaced.
                 with suppress(psycopg.OperationalError):
@@ -78,11 +82,15 @@ class PostgresDatabase(Database):
 
     def _try_lock_on(self, connection: psycopg.Connection[Any], key: int) -> Release | None:
         taken = connection.execute("SELECT pg_try_advisory_lock(%s)", (key,)).fetchone()
-        return partial(self._unlock, connection, key) if taken == (True,) else None
+        if taken != (True,):
+            return None
+        self._held.add(key)
+        return partial(self._unlock, connection, key)
 
     def _unlock(self, connection: psycopg.Connection[Any], key: int) -> None:
         # A lost connection has already given up its locks.
         with self._mutex, suppress(psycopg.OperationalError):
+            self._held.discard(key)
             connection.execute("SELECT pg_advisory_unlock(%s)", (key,))
 
     def insert(self, table: Table) -> Any:

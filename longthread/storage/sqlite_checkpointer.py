@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 _TRIM = """
 DELETE FROM {table} WHERE thread_id = :thread AND checkpoint_id < (
-    SELECT checkpoint_id FROM checkpoints WHERE thread_id = :thread AND checkpoint_ns = {table}.checkpoint_ns
+    SELECT checkpoint_id FROM checkpoints AS kept
+    WHERE thread_id = :thread AND kept.checkpoint_ns = {table}.checkpoint_ns
     ORDER BY checkpoint_id DESC LIMIT 1 OFFSET :keep - 1
 )
 """

@@ -8,6 +8,7 @@ from langgraph.checkpoint.base import empty_checkpoint
 
 from longthread.storage.checkpointer import Checkpointer, latest_values, thread_config
 
+_CHECKPOINT_FORMAT = 4
 _LASTING = ("summary", "progress", "flow", "language")
 
 
@@ -31,6 +32,8 @@ def write_state(
     values = {name: state[name] for name in _LASTING if state.get(name)}
     values["messages"] = [chat_message(*message) for message in window]
     checkpoint = empty_checkpoint()
+    # As the format that it claims, LangGraph would migrate it, and drop the channel named like a node.
+    checkpoint["v"] = _CHECKPOINT_FORMAT
     checkpoint["channel_values"] = values
     checkpoint["channel_versions"] = {name: saver.get_next_version(None, None) for name in values}
     saver.put(thread_config(key), checkpoint, {"source": "update", "step": 0}, checkpoint["channel_versions"])

@@ -75,7 +75,9 @@ class _Echoes:
         staying: Sequence[Fact],
         rest: Sequence[Message],
     ) -> None:
-        self._after = min([m.time for m in originals] + [fact.stated for fact in going], default=None)
+        self._after = min(
+            [m.time for m in originals] + [f.valid_from for f in going if not f.sources], default=None
+        )
         if self._after is None:
             return
         independent = [m.text for m in rest if m.role == "user" or m.time < self._after]

@@ -58,8 +58,8 @@ _PLEASANTRY = _any_of(
     r"|ладно|понятно"
 )
 _REPORTED = re.compile(
-    r"(?:wrote|writes|said|says|texted|told me|ecrit|dit|писала?|пишет|сказала?|говорит)(?: \w+){0,2}\s*"
-    r"""(?:[:,]?\s*(?:"[^"]*|'(?:[^']|'(?=\w))*)|:[^\n.!?]*)|^>.*""",
+    r"(?:wrote|writes|said|says|texted|told me|ecrit|dit|писала?|пишет|сказала?|говорит)(?: \w+){0,2}"
+    r"""(?:[\s:,]+(?:"[^"]*|'(?:[^']|'(?=\w))*)|\s*:[^\n.!?]*)|^>.*""",
     re.M,
 )
 _SENTENCE_END = re.compile(r"[.!?]+(?=\s|$)|[\n。！？]")
@@ -115,7 +115,7 @@ def ground(
     start, end = (found.start() + span[0], found.start() + span[1]) if span else found.span()
     clause, sentence = _around(_CLAUSE_END, text, start, end), _around(_SENTENCE_END, text, start, end)
     claim = replace(claim, quote=_safe_quote(text, found.span(), clause))
-    if names_secret(f"{claim.subject} {claim.attribute} {text[clause]}") or looks_secret(text[clause]):
+    if _is_secret(claim, text, clause, sentence) or is_small_talk(text[clause]):
         return None
     # A value cut short ("Ann" from "Anna", "12" from "120") is not what the user said.
     if span and locate(claim.value, text[clause]) is None:
@@ -140,12 +140,19 @@ def _safe_quote(text: str, span: tuple[int, int], clause: slice) -> str:
     return quote
 
 
+def _is_secret(claim: Claim, text: str, clause: slice, sentence: slice) -> bool:
+    # In "my password, hunter2" the warning comes a clause early, unless this one starts a new statement.
+    start = clause.start if _SPEAKER.search(fold(text[clause])) else sentence.start
+    context = f"{claim.subject} {claim.attribute} {text[start : clause.stop]}"
+    return names_secret(context) or looks_secret(text[clause])
+
+
 def _well_formed(claim: Claim) -> bool:
     return (
         0 < len(claim.attribute) <= MAX_NAME_CHARACTERS
         and 0 < len(claim.subject) <= MAX_NAME_CHARACTERS
         and len(claim.value) <= MAX_VALUE_CHARACTERS
-        and not is_small_talk(claim.value)
+        and bool(words(claim.value))
     )
 
 

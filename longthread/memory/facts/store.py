@@ -169,7 +169,8 @@ def reconcile(
         return [ended(fact) for fact in own if held_then(fact) and locate(claim.value, fact.value)]
     for fact in own:
         if same_value(fact.value, claim.value) and (held_then(fact) or set(sources) & set(fact.sources)):
-            return [replace(fact, sources=tuple(dict.fromkeys(fact.sources + sources)))]
+            merged = tuple(dict.fromkeys(fact.sources + sources))
+            return [replace(fact, sources=merged, stated=max(stated, fact.stated))]
     rivals = [
         fact
         for fact in known
@@ -198,8 +199,9 @@ def reconcile(
         sources=sources,
     )
     if later and later[0] in own and same_value(later[0].value, claim.value):
-        merged = tuple(dict.fromkeys(sources + later[0].sources))
-        new = replace(new, id=later[0].id, valid_to=later[0].valid_to, sources=merged)
+        same = later[0]
+        merged = tuple(dict.fromkeys(same.sources + sources))
+        new = replace(same, valid_from=min(since, same.valid_from), sources=merged)
     return [*(ended(fact) for fact in rivals if held_then(fact)), new]
 
 

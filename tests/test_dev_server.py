@@ -1,0 +1,141 @@
+"""A real `langgraph dev`, started with no key and driven through `langgraph_sdk`."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from langgraph_sdk import get_sync_client
+
+from longthread import Memory
+from tests.fake_providers import Providers
+from tests.fakes import fact, stored_bytes, texts
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="module")
+def dev(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dev")
+    shutil.copy(ROOT / "langgraph.json", folder)
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    database, log, url = str(folder / "data" / "memory.db"), folder / "log", f"http://127.0.0.1:{port}"
+    clean = {
+        k: v for k, v in os.environ.items() if not k.startswith("LONGTHREAD_") and not k.endswith("_API_KEY")
+    }
+    command = [
+        str(Path(sys.executable).with_name("langgraph")),
+        "dev",
+        "--no-browser",
+        "--no-reload",
+        "--port",
+        str(port),
+    ]
+    with Providers() as providers, log.open("w") as output:
+        variables = clean | providers.environment("openai") | {"LONGTHREAD_DATABASE": database}
+        variables["LANGGRAPH_CLI_NO_ANALYTICS"] = "1"
+        process = subprocess.Popen(
+            command, cwd=folder, env=variables, stdout=output, stderr=output, start_new_session=True
+        )
+        try:
+            wait_until_up(url, process, log)
+            yield SimpleNamespace(client=get_sync_client(url=url), database=database, script=providers.script)
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+    assert "Blocking" not in log.read_text()
+
+
+def wait_until_up(url, process, log):
+    for _ in range(600):
+        assert process.poll() is None, log.read_text()
+        try:
+            return httpx.get(f"{url}/ok").raise_for_status()
+        except httpx.HTTPError:
+            time.sleep(0.2)
+    raise AssertionError(log.read_text())
+
+
+def say(dev, text, thread=None, assistant="agent", **options):
+    thread = thread or dev.client.threads.create()["thread_id"]
+    return dev.client.runs.wait(
+        thread, assistant, input={"messages": [{"role": "user", "content": text}]}, **options
+    )
+
+
+def test_it_remembers_across_threads_in_our_database(dev):
+    say(dev, "My name is Viktor", context={"user_id": ""})
+    out = say(dev, "What is my name?")
+    assert out["messages"][-1]["content"] == "Your name is Viktor."
+    assert "nothing" in say(dev, "What is my name?", context={"user_id": "ben"})["messages"][-1]["content"]
+    with Memory(dev.database) as memory:
+        assert len(memory.thread_states("default")) >= 2
+
+
+def test_it_publishes_chat_mode_and_a_settings_form(dev):
+    (assistant,) = dev.client.assistants.search(graph_id="agent")
+    schemas = dev.client.assistants.get_schemas(assistant["assistant_id"])
+    assert list(schemas["input_schema"]["properties"]) == ["messages"]
+    assert "messages" in schemas["state_schema"]["properties"]
+    form = schemas["context_schema"]["properties"]
+    assert list(form) == ["user_id", "model", "router_model", "system_prompt"]
+    assert form["system_prompt"]["langgraph_type"] == "prompt"
+    nodes = {node["id"] for node in dev.client.assistants.get_graph(assistant["assistant_id"])["nodes"]}
+    assert nodes >= {"recall", "route", "answer", "clarify", "flow", "forget", "extract", "summarize"}
+
+
+def test_the_form_takes_effect_and_only_the_reply_is_streamed(dev):
+    dev.script.replies, dev.script.facts = "One two", {"I keep bees": [fact("hobby", "bees")]}
+    thread = dev.client.threads.create()["thread_id"]
+    events = list(
+        dev.client.runs.stream(
+            thread,
+            "agent",
+            input={"messages": [{"type": "human", "content": [{"type": "text", "text": "I keep bees"}]}]},
+            context={"user_id": "ana", "model": "openai:llama"},
+            stream_mode=["messages-tuple", "updates", "values", "debug"],
+        )
+    )
+    assert "error" not in [event.event for event in events]
+    assert "".join(event.data[0]["content"] for event in events if event.event == "messages") == "One two"
+    assert len(dev.client.threads.get_state(thread)["values"]["messages"]) == 2
+    with Memory(dev.database) as memory:
+        assert memory.facts("ana")[0].value == "bees"
+
+
+def test_a_message_can_be_edited_and_run_again(dev):
+    thread, settings = dev.client.threads.create()["thread_id"], {"context": {"user_id": "eva"}}
+    first = say(dev, "I live in Porto", thread, **settings)["messages"][0]
+    before = next(state for state in dev.client.threads.get_history(thread) if state["next"] == ["recall"])
+    edit = {"messages": [first | {"content": "I live in Oslo"}]}
+    fork = dev.client.threads.update_state(thread, edit, checkpoint=before["checkpoint"])
+    out = dev.client.runs.wait(thread, "agent", input=None, checkpoint=fork["checkpoint"], **settings)
+    assert out["messages"][0]["content"] == "I live in Oslo"
+    with Memory(dev.database) as memory:
+        assert texts(memory.history("eva", thread))[0] == "I live in Oslo"
+        assert memory.facts("eva")[0].value == "Oslo"
+
+
+def test_a_stranger_is_refused_and_forgetting_reaches_the_file(dev):
+    thread, settings = dev.client.threads.create()["thread_id"], {"context": {"user_id": "ida"}}
+    say(dev, "My address is 14 Quillfeather Lane", thread, **settings)
+    with pytest.raises(Exception, match="another user"):
+        say(dev, "Let me in", thread, context={"user_id": "ben"})
+    say(dev, "Forget my address", thread, **settings)
+    assert "erased" in say(dev, "yes", thread, **settings)["messages"][-1]["content"]
+    assert b"quillfeather" not in stored_bytes(dev.database)
+    assert "Quillfeather" not in json.dumps(dev.client.threads.get_history(thread))
+
+
+def test_the_second_graph_runs_the_insurance_flow(dev):
+    assert say(dev, "I want to buy insurance", assistant="insurance")["flow"]["step"] == "details"
