@@ -54,8 +54,8 @@ class _Encoder:
             places = places[self._config["pad_token_id"] + 1 :]
         places = places + self._tensor("embeddings.token_type_embeddings.weight")[0]
         length = self._node("Shape", "pieces", start=1, end=2)
-        places = self._node("Slice", places, np.array([0], np.int64), length)
-        states = self._add_and_normalize("pieces", places, "embeddings")
+        used = self._node("Slice", places, np.array([0], np.int64), length)
+        states = self._add_and_normalize("pieces", used, "embeddings")
         *inner, last = (f"encoder.layer.{layer}" for layer in range(self._config["num_hidden_layers"]))
         for name in inner:
             states = self._layer(states, name)

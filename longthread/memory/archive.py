@@ -3,9 +3,9 @@
 import logging
 import secrets
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Connection, Row, Select, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, update
 from tqdm import tqdm
 
 from longthread.embeddings import Embedder
@@ -37,6 +37,14 @@ _UPDATE = update(_messages).where(_MINE, _messages.c.seq == bindparam("number"))
 
 T = TypeVar("T")
 _Key = tuple[str, str]
+
+
+class State(NamedTuple):
+    """What a cache compares to tell that it is behind."""
+
+    last_seq: int = 0
+    epoch: int = 0
+    space: str | None = None
 
 
 class Archive:
@@ -78,7 +86,7 @@ class Archive:
         with self._database.write(user_id) as connection:
             if (state := self.state(connection, user_id)) is None:
                 return
-            if state.embedder != space:
+            if state.space != space:
                 connection.execute(update(_messages).where(_MINE), {"user": user_id, "vectors": None})
                 connection.execute(_SET_STATE, {"user": user_id, "embedder": space, "epoch": _new_epoch()})
             seqs = connection.scalars(select(_messages.c.seq).where(*lacking), {"user": user_id}).all()
@@ -98,14 +106,14 @@ class Archive:
         with self._database.write(user_id) as connection:
             state = self.state(connection, user_id)
             # Meanwhile another process may have changed the embedder, or a text.
-            if state and state.embedder == space:
+            if state and state.space == space:
                 connection.execute(_UPDATE.where(_messages.c.text == bindparam("embedded")), rows)
                 connection.execute(_SET_STATE, {"user": user_id, "epoch": _new_epoch()})
 
     @staticmethod
-    def state(connection: Connection, user_id: str) -> Row[Any] | None:
-        """The user's `last_seq`, `epoch` and `embedder`, by which a cache tells that it is behind."""
-        return connection.execute(_STATE, {"user": user_id}).first()
+    def state(connection: Connection, user_id: str) -> State | None:
+        row = connection.execute(_STATE, {"user": user_id}).first()
+        return None if row is None else State(*row)
 
     def history(self, user_id: str, thread_id: str, last: int | None = None) -> list[Message]:
         query = _SELECT.where(_messages.c.thread_id == thread_id).order_by(_messages.c.seq.desc())
@@ -204,7 +212,7 @@ def _write(
     state = Archive.state(connection, user_id)
     if state is None:
         connection.execute(insert(_users), {"user_id": user_id})
-    last_seq, epoch, stored_space = state or (0, 0, None)
+    last_seq, epoch, stored_space = state or State()
     if stored_space not in (None, space):
         vectors = {}  # Spaces never mix. The next search moves the whole archive to the new one.
     added: list[dict[str, Any]] = []

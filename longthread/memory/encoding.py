@@ -17,8 +17,9 @@ FORMAT = 1
 """Part of a vector space's label, so that vectors of an older layout are made again."""
 
 KEY = np.dtype("<u4")
-TRAITS = np.dtype([("asking", "u1"), ("selves", "u1"), ("times", "u1"), ("capitals", "u1")])
-"""The first key's place: the percentage of the text that is questions, and three counts of words."""
+TRAITS = np.dtype([("asking", "u1"), ("times", "u1"), ("capitals", "u1"), ("unused", "u1")])
+"""The first key's place: the percentage of the text that is questions, and counts of words of time
+and of capitalised words."""
 
 _QUESTION_MARKS = ("?", "？", "؟")
 _LEVELS = 7.49
@@ -30,9 +31,9 @@ def encode_terms(text: str) -> bytes:
     asking = sum(end - start for start, end in sentences(text) if text[end - 1] in _QUESTION_MARKS)
     counts = (
         -(-100 * asking // max(len(text), 1)),
-        len(cues.SELF.findall(folded)),
         len(cues.TIME.findall(folded)),
         sum(word[0].isupper() and before[-1].islower() for before, word in pairwise(text.split())),
+        0,
     )
     keys = term_keys(text).tolist()
     if greeting := cues.GREETING.match(folded):

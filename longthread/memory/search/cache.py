@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from longthread.memory.archive import Archive
+from longthread.memory.archive import Archive, State
 from longthread.memory.search.index import Index
 from longthread.storage.database import Database
 
@@ -37,7 +37,7 @@ class IndexCache:
             # Out of the slot meanwhile, so that an interrupted update leaves no half-built index.
             index, slot.index = slot.index, None
             with self._database.read() as connection:
-                last_seq, epoch, space = Archive.state(connection, user_id) or (0, 0, None)
+                last_seq, epoch, space = Archive.state(connection, user_id) or State()
                 if index is None or (index.epoch, index.space) != (epoch, space) or index.last_seq > last_seq:
                     index = Index(user_id, epoch, space)
                 index.catch_up(connection, last_seq)

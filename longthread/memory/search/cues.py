@@ -10,9 +10,6 @@ def _any(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})\b")
 
 
-SELF = _any(
-    r"i|im|my|me|we|our|je|j|moi|mon|ma|mes|nous|notre|я|меня|мне|мо[йяеию]|мо[еи]\w{1,2}|мы|нас|наш\w*"
-)
 TIME = _any(
     r"(?:yester|to|mon|tues|wednes|thurs|fri|satur|sun)?days?|tonight|tomorrow|ago|last|next|recently|just"
     r"|since|morning|night|week(?:end)?s?|months?|years?"

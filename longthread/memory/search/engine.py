@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -34,7 +35,8 @@ _SHORT_TERMS = 8
 _NO_ROWS = np.zeros(0, np.intp)
 
 
-class Asked(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Asked:
     index: Index
     query: Query
     vector: Vectors | None
@@ -123,7 +125,7 @@ class Search:
 
     def _pick(self, asked: Asked, thread_id: str, hidden: Rows, count: int) -> dict[int, _Pick]:
         """By `seq`, the most wanted first."""
-        index, query, vector = asked
+        index, query, vector = asked.index, asked.query, asked.vector
         if len(hidden) == len(index):
             return {}
         if query.resumes or self._relevance.resumes(vector):

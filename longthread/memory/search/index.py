@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from sqlalchemy import BigInteger, Connection, bindparam, case, select, type_coerce
 
 from longthread.memory.encoding import KEY, TRAITS
@@ -14,7 +14,7 @@ from longthread.memory.search.vectors import Rows, VectorIndex
 from longthread.storage.tables import messages, users
 
 _PAGE = 10_000
-_COLUMNS = {
+_COLUMNS: dict[str, DTypeLike] = {
     "seq": np.int64,
     "time": np.float64,  # seconds since 1970
     "thread": np.int32,

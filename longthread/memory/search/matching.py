@@ -1,102 +1,114 @@
 """How well messages match a query, by words and by meaning."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from longthread.embeddings import Vectors
+from longthread.embeddings.base import unit
 from longthread.memory.search.index import Index
+from longthread.memory.search.postings import Entries
 from longthread.memory.search.vectors import Rows
 
 _MOST_TERMS = 16
-_SATURATION, _LENGTH_EFFECT = 0.9, 0.4
+_SATURATION, _LENGTH_EFFECT, _THREAD_SATURATION = 0.9, 0.25, 1.2
 _FAMILY_WEIGHT = 0.5
+_FEW_HOLDERS = 3
+
+
+class WordMatch:
+    """BM25, kept term by term, so that a message and its neighbours can answer a query between them."""
+
+    def __init__(self, index: Index, keys: list[int], shown: NDArray[np.bool_]) -> None:
+        self._index = index
+        self._terms: list[tuple[Rows, Vectors]] = []
+        self._rare: list[tuple[Rows, float]] = []
+        self.scores = np.zeros(len(index) + 1, np.float32)
+        self.by_thread = np.zeros(len(index.threads) + 1, np.float32)
+        self.possible = 1e-6
+        """The sum of the terms' rarities, those of unknown terms included."""
+        rarities = []
+        for key, family in sorted(
+            ((x, index.postings.family(x)) for x in keys), key=lambda x: len(x[1].rows)
+        ):
+            if not (visible := shown.take(family.rows)).all():
+                family = family.take(visible)
+            exact = family.keys == key
+            rarity = _rarity(int(np.count_nonzero(exact)) or len(exact), len(index))
+            self.possible += rarity
+            if len(exact):
+                self._add(family, exact, rarity)
+                rarities.append(rarity)
+            if len(rarities) == _MOST_TERMS:
+                break
+        self.rarities = np.array(rarities, np.float32)
+        self.best = float(self.scores.max()) + 1e-6
+
+    def _add(self, family: Entries, exact: NDArray[np.bool_], rarity: float) -> None:
+        index, rows = self._index, family.rows.astype(np.intp)
+        stretch = _LENGTH_EFFECT * len(index) / max(index.total_length, 1)
+        damping = index["length"][rows] * (_SATURATION * stretch) + _SATURATION * (1 - _LENGTH_EFFECT)
+        relative = _FAMILY_WEIGHT * _rarity(len(rows), len(index))
+        scores = (
+            family.counts / (family.counts + damping) * np.where(exact, *np.array([rarity, relative], "f"))
+        )
+        self._terms.append((rows, scores))
+        np.add.at(self.scores, rows, scores)
+        holders = rows[exact]
+        if 0 < len(holders) <= _FEW_HOLDERS:
+            self._rare.append((holders, rarity))
+        counts = np.bincount(index["thread"][holders], minlength=len(self.by_thread)).astype(np.float32)
+        across = _rarity(int(np.count_nonzero(counts)), len(index.threads))
+        self.by_thread += counts / (counts + _THREAD_SATURATION) * across
+
+    def by_term(self, rows: Rows) -> Vectors:
+        """A line for each term, and a column for each of the distinct rows."""
+        places = np.zeros(len(self.scores), np.int32)
+        places[rows] = np.arange(1, len(rows) + 1)
+        table = np.zeros((len(self._terms), len(rows) + 1), np.float32)
+        for line, (holders, scores) in zip(table, self._terms, strict=True):
+            np.maximum.at(line, places[holders], scores)
+        return table[:, 1:]
+
+    def unique(self, rows: Rows) -> Vectors:
+        """Near 1 for a message that holds the name or code that makes up most of the query."""
+        share = np.zeros(len(rows), np.float32)
+        for holders, rarity in self._rare:
+            share += (rows == holders[:, None]).any(axis=0) * (rarity / self.possible)
+        return share * share
 
 
 def _rarity(holders: int, total: int) -> float:
     return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 
-class WordMatch:
-    """BM25, term by term, so that a message and its neighbours can answer a query between them."""
-
-    def __init__(self, index: Index, keys: list[int], hidden: Rows) -> None:
-        size, lengths = len(index), index["length"]
-        average = max(index.total_length / size, 1)
-        families = sorted(((key, index.postings.family(key)) for key in keys), key=lambda x: len(x[1].rows))
-        self.scores = np.zeros(size + 1, np.float32)
-        self.by_thread = np.zeros(len(index.threads) + 1, np.float32)
-        self.possible = 1e-6
-        """The sum of the terms' rarities, those of unknown terms included."""
-        self._terms: list[tuple[Rows, Vectors]] = []
-        shown = np.ones(size + 1, np.bool_)
-        shown[hidden] = False
-        rarities = []
-        for key, (members, rows, counts) in families:
-            if len(hidden):
-                members, rows, counts = (column[shown[rows]] for column in (members, rows, counts))
-            exact = members == key
-            rarity = _rarity(int(np.count_nonzero(exact)) or len(rows), size)
-            self.possible += rarity
-            if not len(rows):
-                continue
-            rows = rows.astype(np.intp)
-            damping = lengths[rows] * (_SATURATION * _LENGTH_EFFECT / average) + _SATURATION * (
-                1 - _LENGTH_EFFECT
-            )
-            scores = counts / (counts + damping) * np.float32(rarity)
-            scores[~exact] *= _FAMILY_WEIGHT * _rarity(len(rows), size) / rarity
-            self._terms.append((rows, scores))
-            rarities.append(rarity)
-            np.add.at(self.scores, rows, scores)
-            in_thread = np.bincount(index["thread"][rows[exact]], minlength=len(self.by_thread))
-            self.by_thread += (
-                in_thread / (in_thread + 1.2) * _rarity(int(np.count_nonzero(in_thread)), len(index.threads))
-            )
-            if len(self._terms) == _MOST_TERMS:
-                break
-        self.rarities = np.array(rarities, np.float32)
-
-    def by_term(self, rows: Rows) -> Vectors:
-        """A line for each of the distinct rows, and a column for each term."""
-        places = np.zeros(len(self.scores), np.int32)
-        places[rows] = np.arange(1, len(rows) + 1)
-        table = np.zeros((len(self._terms), len(rows) + 1), np.float32)
-        for line, (holders, scores) in zip(table, self._terms, strict=True):
-            np.maximum.at(line, places[holders], scores)
-        return table.T[1:]
-
-
-@dataclass(frozen=True, slots=True)
 class MeaningMatch:
-    """The cosines of some messages' passages with the query."""
+    """How far the passages of some messages lie along a direction, from the middle of the history."""
 
-    unscaled: Vectors
-    scales: Vectors
-    asks: np.ndarray
-    cosines: Vectors
-    starts: Rows
-    counts: Rows
+    def __init__(self, index: Index, direction: Vectors, rows: Rows) -> None:
+        self._centre = index.vectors.centre
+        self._counts = index["passages"][rows].astype(np.intp)
+        self._starts = self._counts.cumsum() - self._counts
+        self._embedded = self._counts > 0
+        self._numbers = np.arange(self._counts.sum()) - self._starts.repeat(self._counts)
+        places = index["first_passage"][rows].repeat(self._counts) + self._numbers
+        self._unscaled, self._scales, self.asks = index.vectors.read(places)
+        self.scores: Vectors = self._unscaled @ direction * self._scales - self._centre @ direction
 
-    @classmethod
-    def of(cls, index: Index, vector: Vectors, rows: Rows) -> "MeaningMatch":
-        counts = index["passages"][rows].astype(np.intp)
-        starts = counts.cumsum() - counts
-        numbers = (index["first_passage"][rows] - starts).repeat(counts) + np.arange(counts.sum())
-        unscaled, scales, asks = index.vectors.read(numbers)
-        return cls(unscaled, scales, asks, unscaled @ vector * scales, starts, counts)
-
-    def per_message(self, values: Vectors, reduction: np.ufunc = np.maximum) -> Vectors:
-        """Zero for a message that has no vectors."""
-        embedded = self.counts > 0
-        result = np.zeros((len(embedded), *values.shape[1:]), np.float32)
-        result[embedded] = reduction.reduceat(values, self.starts[embedded])
+    def per_message(self, values: Vectors) -> Vectors:
+        """The highest of its passages' values. Zero for a message that has no vectors."""
+        result = np.zeros(len(self._counts), values.dtype)
+        result[self._embedded] = np.maximum.reduceat(values, self._starts[self._embedded])
         return result
 
-    def best_passages(self, messages: Rows) -> Rows:
-        """For each of these messages, the number of its nearest passage."""
-        spans = zip(self.starts[messages].tolist(), self.counts[messages].tolist(), strict=True)
-        return np.array(
-            [self.cosines[at : at + size].argmax() if size > 1 else 0 for at, size in spans], np.intp
-        )
+    def nearest_passages(self) -> Rows:
+        nearest = self.scores == self.per_message(self.scores).repeat(self._counts)
+        return self.per_message(self._numbers * nearest).astype(np.intp)
+
+    def gists(self, messages: Rows, passages: Rows) -> Vectors:
+        embedded = self._embedded[messages]
+        places = (self._starts + passages)[messages[embedded]]
+        result = np.zeros((len(messages), len(self._centre)), np.float32)
+        result[embedded] = unit(self._unscaled[places] * self._scales[places, None] - self._centre)
+        return result

@@ -1,6 +1,6 @@
 """The keyword index: for each term, the messages that hold it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ class Entries(NamedTuple):
     keys: NDArray[np.uint32]
     rows: NDArray[np.int32]
     counts: NDArray[np.uint8]
+
+    def take(self, which: slice | NDArray[Any]) -> "Entries":
+        return Entries(self.keys[which], self.rows[which], self.counts[which])
 
 
 class Postings:
@@ -36,18 +39,18 @@ class Postings:
         )
         while self._runs and len(self._runs[-1].keys) < max(_MERGE_RATIO * len(run.keys), _SMALL):
             joined = _join([self._runs.pop(), run])
-            order = np.argsort(joined.keys, kind="stable")
-            run = Entries(joined.keys[order], joined.rows[order], joined.counts[order])
+            run = joined.take(np.argsort(joined.keys, kind="stable"))
         self._runs.append(run)
 
     def family(self, key: int) -> Entries:
         """The entries of the term and of those that start like it."""
         first, last = np.uint32(key & ~MEMBER_BITS), np.uint32(key | MEMBER_BITS)
-        parts = []
-        for keys, rows, counts in self._runs:
-            span = slice(keys.searchsorted(first), keys.searchsorted(last, "right"))
-            parts.append(Entries(keys[span], rows[span], counts[span]))
-        return _join(parts)
+        return _join(
+            [
+                run.take(slice(run.keys.searchsorted(first), run.keys.searchsorted(last, "right")))
+                for run in self._runs
+            ]
+        )
 
     def rows(self, key: int) -> NDArray[np.int32]:
         found = self.family(key)

@@ -45,8 +45,8 @@ def rank(index: Index, found: Candidates, weights: dict[str, float], count: int)
     best = np.argsort(-scores, kind="stable")[:count]
     kept, rows = order[best], found.rows[order[best]]
     columns = (
-        *(rows, index["seq"][rows], scores[best], found.cosine[kept], found.coverage[kept]),
-        *(found.features["in_window"][kept], found.meaning.best_passages(found.places[kept])),
+        *(rows, index["seq"][rows], scores[best], found.cosines[kept], found.features["words_covered"][kept]),
+        *(found.features["in_window"][kept], found.passages[kept]),
     )
     return [Ranked(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
 
@@ -56,7 +56,7 @@ def _repeats(index: Index, found: Candidates, order: np.ndarray) -> Vectors:
 
     What a user states counts as a repeat only word for word: two like statements are often two events.
     """
-    rows, vectors = found.rows[order], found.gists[found.places[order]]
+    rows, vectors = found.rows[order], found.gists[order]
     replying = ~index["by_user"][rows] & index.is_chat
     needed = np.where(replying, _ALIKE, _SAME)[:, None]
     twins = (vectors @ vectors.T > needed) & (index["speaker"][rows] == index["speaker"][rows][:, None])

@@ -36,7 +36,7 @@ class Relevance:
     def closeness(self, vector: Vectors, cosines: Vectors) -> Vectors:
         """Cosines on a scale from 0, for unrelated texts, to 1."""
         floor = min(max(sorted((self._probes[:-1] @ vector).tolist())[len(_UNRELATED) // 2], 0), 0.99)
-        closeness: Vectors = (cosines - floor) / (1 - floor)
+        closeness: Vectors = (cosines - np.float32(floor)) / np.float32(1 - floor)
         return closeness
 
     def resumes(self, vector: Vectors | None) -> bool:
@@ -48,8 +48,7 @@ class Relevance:
             return []
         cosines = np.array([item.cosine for item in ranked], np.float32)
         evidence = cosines if vector is None else self.closeness(vector, cosines)
-        evidence += _COVERAGE_WEIGHT * np.array([item.coverage for item in ranked])
-        evidence += [item.dated and query.about_talk for item in ranked]
+        evidence += [_COVERAGE_WEIGHT * x.coverage + (x.dated and query.about_talk) for x in ranked]
         if evidence[:_LEADERS].max() < (_NEEDED if vector is not None else _COVERAGE_WEIGHT / 4):
             return []
         return [item for item in ranked if item.score >= ranked[0].score - _SCORE_MARGIN]

@@ -24,8 +24,7 @@ class VectorIndex:
         self._bits = faiss.IndexBinaryFlat(-(-self._width // 8) * 8)
         self._middle = np.zeros(self._width, np.int8)
         self._sampled_at = 0
-        self.sample: Vectors = np.zeros((0, self._width), np.float32)
-        """Passages from all over the history, to tell what an ordinary similarity is."""
+        self._sample: Vectors = np.zeros((0, self._width), np.float32)
         self.centre: Vectors = np.zeros(self._width, np.float32)
 
     def __len__(self) -> int:
@@ -33,21 +32,29 @@ class VectorIndex:
 
     @property
     def nbytes(self) -> int:
-        return len(self) * (self.record.itemsize + 4 + self._width // 8) + self.sample.nbytes
+        return len(self) * int(self.record.itemsize + 4 + self._width // 8) + self._sample.nbytes
 
     def add(self, records: bytes, owners: Rows) -> None:
         self._passages.extend(np.frombuffer(records, self.record))
         self._owners.extend(owners)
 
-    def nearest(self, query: Vectors, messages: int) -> Rows:
-        """The owners of the nearest passages: at least so many messages, if there are as many."""
+    def spread(self, query: Vectors) -> float:
+        """How much cosines with the query vary in this history. In that unit, weights suit any embedder."""
+        cosines = self._sample @ query
+        # A few passages understate it.
+        return float(cosines.std()) * (1 + 4 / len(cosines)) + 1e-3 if len(cosines) > 1 else 1
+
+    def nearest(self, query: Vectors, messages: int, shown: NDArray[np.bool_]) -> Rows:
+        """The owners of the nearest passages: at least so many shown messages, if there are as many."""
+        if len(shown) <= _PASSAGES_A_MESSAGE * messages or not query.any():
+            return np.flatnonzero(shown)[-_PASSAGES_A_MESSAGE * messages :]
         signs, count = self._signs(quantize(query[None])[0]), _PASSAGES_A_MESSAGE * messages
         while count < len(self):
-            owners = np.unique(self._owners.values[self._bits.search(signs, count)[1][0]])
-            if len(owners) >= messages:
-                return owners.astype(np.intp)
+            owners = self._owners.values[self._bits.search(signs, count)[1][0]].astype(np.intp)
+            if len(set(owners[shown[owners]].tolist())) >= messages:
+                return owners
             count *= 4
-        return np.unique(self._owners.values).astype(np.intp)
+        return self._owners.values.astype(np.intp)
 
     def read(self, numbers: Rows) -> tuple[Vectors, Vectors, NDArray[np.bool_]]:
         """The passages' vectors before scaling, their scales, and which of them are questions."""
@@ -63,9 +70,9 @@ class VectorIndex:
         size = len(self)
         if size > self._sampled_at * (1 if size <= _SAMPLE else 2):
             unscaled, scales, _ = self.read(np.linspace(0, size - 1, min(size, _SAMPLE)).astype(np.intp))
-            self.sample, self._sampled_at = unscaled * scales[:, None], size
+            self._sample, self._sampled_at = unscaled * scales[:, None], size
             # Pulled towards zero, since the mean of a few passages is mostly those passages.
-            self.centre = self.sample.sum(axis=0) / (len(self.sample) + 4)
+            self.centre = self._sample.sum(axis=0) / (len(self._sample) + 4)
             # Some models put all texts on one side of zero, where a sign would tell nothing.
             self._middle = np.floor(unscaled.mean(axis=0)).astype(np.int8)
             self._bits.reset()
