@@ -57,13 +57,20 @@ def read_claude(record: dict[str, Any], place: str, reading: Reading) -> Convers
     entries = []
     for number, message in enumerate(shown, 1):
         with at(here := f"{place}, message {number}"):
-            content = text_of(message.get("content")) or message.get("text")
+            content = _claude_text(message)
             entries.append(
                 reading.entry(
                     here, message.get("sender"), content, message.get("created_at"), message.get("uuid")
                 )
             )
     return _conversation("claude", record.get("uuid"), entries, reading.time(record.get("created_at")))
+
+
+def _claude_text(message: dict[str, Any]) -> Any:
+    """`text` repeats the blocks, thinking included, so it serves only where they hold neither."""
+    blocks = shaped(message.get("content"), list, "content")
+    thinks = any(isinstance(block, dict) and block.get("type") == "thinking" for block in blocks)
+    return text_of(blocks) or (None if thinks else message.get("text"))
 
 
 def _claude_branch(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:

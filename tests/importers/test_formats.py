@@ -68,6 +68,7 @@ def test_claude_skips_thinking_and_fills_in_missing_times(memory, save):
         {"uuid": "1", "sender": "human", "text": "Hi", "created_at": None},
         {"uuid": "2", "sender": "assistant", "text": "Hmm. Hello.", "content": blocks, "created_at": None},
         {"uuid": "3", "sender": "human", "text": "", "content": []},
+        {"uuid": "4", "sender": "assistant", "text": "Hmm.", "content": blocks[:1]},
     ]
     report = run_import(
         memory, save([{"uuid": "c", "created_at": "2024-05-06T07:00:00Z", "chat_messages": messages}])
@@ -77,7 +78,7 @@ def test_claude_skips_thinking_and_fills_in_missing_times(memory, save):
         ("user", "Hi", start),
         ("assistant", "Hello.", start),
     ]
-    assert report.skipped.counts == {"messages without text": 1}
+    assert report.skipped.counts == {"messages without text": 2}
 
 
 def test_claude_leaves_out_a_replaced_reply(memory, save):

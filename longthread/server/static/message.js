@@ -5,6 +5,7 @@ import { count, day, h, icon, iconButton, toast, words } from "./dom.js";
 import { forget } from "./forget.js";
 import { quotation } from "./memory.js";
 
+const FIRST_QUOTATIONS = 5;
 const ROUTES = {
   answer: "Answered directly",
   clarify: "Asked you to clarify",
@@ -61,13 +62,16 @@ function explanation({ route, usage, facts, messages }) {
     const tokens = `${used.input_tokens.toLocaleString()} in${cached}, ${used.output_tokens.toLocaleString()} out`;
     return h("span", { className: "chip", title: count(used.calls, "model call") }, h("small", {}, node), ` ${tokens}`);
   };
+  const rest = messages.slice(FIRST_QUOTATIONS);
+  const more = h("button", { className: "quiet", onclick: () => more.replaceWith(...rest.map(quotation)) }, `${rest.length} more`);
+  const recalled = [...messages.slice(0, FIRST_QUOTATIONS).map(quotation), rest.length > 0 && more];
   const calls = Object.entries(usage ?? {});
   return h(
     "dl",
     { className: "why" },
     row("Route", ROUTES[route] ?? route),
     facts.length > 0 && row("Facts", facts.map(chip)),
-    row("Recalled", messages.length ? messages.map(quotation) : "No earlier messages"),
+    row("Recalled", messages.length ? recalled : "No earlier messages"),
     row("Tokens", calls.length ? calls.map(spent) : "No model call"),
   );
 }
