@@ -90,7 +90,9 @@ def open_store(folder: Path, embeddings: Embeddings) -> Any:
     from langgraph.store.sqlite import SqliteStore
 
     connection = sqlite3.connect(folder / "store.db", check_same_thread=False, isolation_level=None)
-    store = SqliteStore(connection, index={"dims": DIMENSIONS, "embed": embeddings, "fields": ["text"]})
+    # It documents "fields" and reads "text_fields"; with only the first, it embeds the whole JSON.
+    index = {"dims": DIMENSIONS, "embed": embeddings, "fields": ["text"], "text_fields": ["text"]}
+    store = SqliteStore(connection, index=index)
     store.setup()
     return store
 

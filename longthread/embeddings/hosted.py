@@ -39,11 +39,11 @@ class HostedEmbedder(Embedder):
 
     def _encode_queries(self, texts: list[str]) -> Vectors:
         return self._ask(
-            lambda: [self._client.embed_query(self._query_prefix + x) for x in texts], len(texts)
+            lambda: [self._client.embed_query(f"{self._query_prefix}{x}") for x in texts], len(texts)
         )
 
     def _encode(self, texts: list[str]) -> Vectors:
-        marked = [self._text_prefix + text for text in texts]
+        marked = [f"{self._text_prefix}{text}" for text in texts]
         return self._ask(lambda: self._client.embed_documents(marked), len(texts))
 
     def _ask(self, call: Callable[[], Any], count: int) -> Vectors:
@@ -82,7 +82,9 @@ def _gemini(model: str, settings: Settings) -> Embedder:
             model=model, api_key=key, vertexai=False, output_dimensionality=_GEMINI_DIMENSIONS
         )
         # The wrapper has no working timeout of its own.
-        options = types.HttpOptions(base_url=settings.gemini_base_url, timeout=settings.model_timeout * 1000)
+        options = types.HttpOptions(
+            api_version="v1beta", base_url=settings.gemini_base_url, timeout=settings.model_timeout * 1000
+        )
         embeddings.client = Client(api_key=key.get_secret_value(), vertexai=False, http_options=options)
         return embeddings
 

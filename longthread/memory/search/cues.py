@@ -26,29 +26,35 @@ _SAID = (
     r"|(?:advis|propos|provid|describ|creat|shar)ed?"
 )
 ASSISTANT_SAID = _any(
-    rf"(?:did you|you(?:.ve| had| have)?) (?:\w+ed|(?<!can you )(?<!could you )(?<!would you )(?:{_SAID}))"
+    rf"did you \w+|(?<!can )(?<!could )(?<!would )(?<!will )you(?:.ve| had| have)? (?:\w+[^e]ed|{_SAID})"
     r"|your (?:\w+ )?(?:advice|answer|recommendation|suggestion|recipe|list|idea)s?"
     r"|(?:tu|vous) (?:m.|nous )?(?:as|avais|avez|aviez)|(?:as|avais|avez|aviez)-(?:tu|vous)"
     r"|(?:ton|tes|votre|vos) conseils?|(?:ты|вы) (?:\w+ ){0,2}\w+[аеияо]л[аи]?|тво\w+ (?:совет|рекомендац)\w*"
+    r"|(?:hast|hattest) du|du mir|\w{4,}(?:aste|iste)(?= ?[?,.]| (?:para|que|sobre))|mi hai|voce me"
+    r"|\w*你\w{0,4}(?:推荐|建议|说过|说的|提到|给过)\w*"
 )
 PAST = _any(
-    r"did|was|were|had|have (?:i|we)|\w{3,}ed|said|told|ai|avons|a-t-on|on a|etait|\w+[аеия]л[аи]?(?:сь)?"
+    r"did|was|were|had|have (?:i|we)|\w{2,}[^e]ed|said|told|ai|avons|a-t-on|on a|etait"
+    r"|\w+[аеиыя]л[аи]?(?:сь|ся)?"
 )
 TALK = _any(
-    r"talk\w*|discuss\w*|sa(?:y|id)|t(?:ell|old)|ask\w*|parle\w*|discute\w*|dit|\w*говор\w+|обсужд\w+"
+    r"talk\w*|discuss\w*|sa(?:y|id)|told|ask(?:ed)?|happened|(?:i|we) do|parle|discute|dit|fait"
+    r"|\w*говори\w+|обсужда\w+|сказал\w?|делал\w?"
 )
 RESUME = _any(
-    r"where (?:did|had|have) we (?:stop|stopped|end|finish|get to|leave)|where (?:were we|we (?:stopped|were))"
-    r"|(?:we|i) (?:leave|left) (?:it |things )?off"
-    r"|what (?:did|were) we (?:\w+ ){1,2}(?:last(?: time)?(?=\W*$)|before(?=\W*$))"
+    r"where (?:did|had|have) we (?:stop|stopped|end|finish|get to)(?= last time| yesterday|\W*$)"
+    r"|where (?:were we|we (?:stopped|were))(?= last time|\W*$)|we (?:leave|left) (?:it |things )?off"
+    r"|what (?:did|were) we (?:\w+ ){1,2}(?:last(?: time)?|before)(?=\W*$)"
     r"|(?:our|the) (?:last|previous) (?:conversation|chat)(?: about)?(?=\W*$)"
-    r"|ou (?:en )?(?:etions|sommes|etait|est)[- ](?:nous|on)(?= arret| rest| la dern|\W*$)|ou (?:on|nous) en et\w+"
-    r"|ou (?:\S+ ){1,4}(?:sommes|etions|s.est|s.etait|nous|on) arretes?|ou (?:nous sommes-nous|s.est-on) arretes?"
+    r"|ou en (?:etions|sommes|etait|est)[- ](?:nous|on)(?= rest| la dern|\W*$)|ou (?:on|nous) en et\w+"
+    r"|ou (?:\S+ ){1,4}arretes?(?= la dern|\W*$)"
     r"|de quoi (?:\S+ ){1,3}la derniere fois|notre derniere (?:conversation|discussion)(?=\W*$)"
-    r"|(?:на чем|где) мы (?:\w+ ){0,3}(?:остановились|закончили)|о чем мы (?:\w+ ){0,2}в (?:прошлый|последний) раз"
+    r"|на чем мы (?:\w+ ){0,3}(?:остановились|закончили)|о чем мы (?:\w+ ){0,2}в (?:прошлый|последний) раз"
+    r"|где мы (?:остановились|закончили)(?= в прошлый раз|\W*$)"
 )
 PLEASANTRY = re.compile(
-    r"(?:\W*\b(?:ok|okay|yes|yeah|no|sure|thanks?|you|so|much|a lot|hi|hey|hello|there|bye|goodbye|good|morning"
-    r"|evening|night|great|cool|nice|got it|how are|oui|non|merci|beaucoup|bonjour|bonsoir|salut|d.accord|super"
-    r"|ca va|au revoir|да|нет|ок|ага|спасибо|большое|привет|пока|хорошо|ладно|понятно|как дела)\b){0,8}\W*"
+    r"(?:\W*\b(?:ok|okay|yes|yeah|no|sure|thanks?|you|so|much|a lot|hi|hey|hello|there|bye|goodbye|good"
+    r"|morning|evening|night|great|cool|nice|got it|how are|oui|non|merci|beaucoup|bonjour|bonsoir|salut"
+    r"|d.accord|super|ca va|au revoir|да|нет|ок|ага|спасибо|большое|привет|пока|хорошо|ладно|понятно"
+    r"|как дела|你好|谢谢)\b){0,8}\W*"
 )

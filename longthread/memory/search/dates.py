@@ -6,6 +6,7 @@ A general date parser takes tens of milliseconds a sentence and finds dates in o
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import cache
 
@@ -93,6 +94,7 @@ _PARTS = {
     "in": "(?:in|during|of|since|early|late|mid|en|de|depuis|debut|fin|в|начале|конце|середине)",
     "named": f"(?P<named>{'|'.join(_NAMED_DAYS)})",
 }
+_RANGE = re.compile(r"\b(?:between|from|entre|du|между|с) (?:le )?(.{1,24}?) (?:and|to|et|au|и|по) (.{1,30})")
 _LONGEST_TEXT = 2000
 
 _Found = dict[str, str]
@@ -104,14 +106,32 @@ def date_window(text: str, now: datetime) -> Window | None:
     A date without a year, or a bare weekday, is the latest one that has begun.
     """
     folded = " ".join(fold(text[:_LONGEST_TEXT]).split())
+    days = _range(folded, now.date()) or _read(folded, now.date())
+    return days and (
+        datetime.combine(days[0], time(), now.tzinfo),
+        datetime.combine(days[1], time(), now.tzinfo),
+    )
+
+
+def _read(folded: str, today: date) -> _Days | None:
     for pattern, resolve in _rules():
         if match := pattern.search(folded):
-            try:
-                start, end = resolve({k: v for k, v in match.groupdict().items() if v}, now.date())
-            except (ValueError, OverflowError):  # such as 31 February
-                continue
-            return datetime.combine(start, time(), now.tzinfo), datetime.combine(end, time(), now.tzinfo)
+            with suppress(ValueError, OverflowError):  # such as 31 February
+                return resolve({name: part for name, part in match.groupdict().items() if part}, today)
     return None
+
+
+def _range(folded: str, today: date) -> _Days | None:
+    """In "between 11 and 15 August 2023", the first date takes what it lacks from the second."""
+    if not (match := _RANGE.search(folded)) or not (last := _read(f"in {match[2]}", today)):
+        return None
+    opening = f"in {match[1]}"
+    if match[1].isdigit() and len(match[1]) <= 2:
+        opening = f"{match[1]}.{last[0].month}.{last[0].year}"
+    first = _read(opening, today)
+    if first and first[0] > last[0]:
+        first = _read(opening, last[0])
+    return first and (first[0], last[1])
 
 
 def _which(word: str, patterns: tuple[str, ...] | dict[str, int]) -> int:

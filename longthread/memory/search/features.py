@@ -33,7 +33,7 @@ class Candidates:
     passages: Rows
     """The number of each one's passage that is nearest to the query."""
     gists: Vectors
-    """That passage's direction, without what all of the history has in common."""
+    """The whole message's direction, without what all of the history has in common."""
 
     def table(self) -> Vectors:
         """A line for each feature, and a column for each candidate."""
@@ -46,7 +46,7 @@ def find_candidates(
     """`hidden` rows are neither candidates nor context. Without a vector, words alone count."""
     shown = np.ones(len(index) + 1, np.bool_)
     shown[0] = shown[hidden] = False
-    words = WordMatch(index, query.keys, shown)
+    words = WordMatch(index, query, shown)
     vector = np.zeros_like(index.vectors.centre) if vector is None else padded(vector)
     spread = index.vectors.spread(vector)
     direction = vector / spread
@@ -57,7 +57,7 @@ def find_candidates(
     involved, places = np.unique(context, return_inverse=True)
     meaning = MeaningMatch(index, direction, involved)
     passages = meaning.nearest_passages()
-    own, before = (meaning.gists(places[line], passages) for line in (_OWN, _OWN - 1))
+    before, own = meaning.gists()[places[_OWN - 1 : _OWN + 1]]
     features = {
         **_by_meaning(meaning, places),
         **_by_gist(own, before, direction, index["length"][context[_OWN - 1 : _OWN + 1]]),
@@ -74,7 +74,7 @@ def _by_meaning(meaning: MeaningMatch, places: Rows) -> Features:
     # A question is often nearer to the query than its answer is, and tells nothing.
     stated = meaning.per_message(meaning.scores - _QUESTION_DISCOUNT * meaning.asks)
     return {
-        "meaning": stated[places[_OWN]],
+        "meaning": np.arcsinh(stated[places[_OWN]]),
         "meaning_before": near[:_OWN].max(axis=0),
         "meaning_around": near.max(axis=0),
     }

@@ -9,6 +9,7 @@ from longthread.embeddings import Vectors
 from longthread.embeddings.base import unit
 from longthread.memory.search.index import Index
 from longthread.memory.search.postings import Entries
+from longthread.memory.search.query import Query
 from longthread.memory.search.vectors import Rows
 
 _MOST_TERMS = 16
@@ -20,17 +21,17 @@ _FEW_HOLDERS = 3
 class WordMatch:
     """BM25, kept term by term, so that a message and its neighbours can answer a query between them."""
 
-    def __init__(self, index: Index, keys: list[int], shown: NDArray[np.bool_]) -> None:
+    def __init__(self, index: Index, query: Query, shown: NDArray[np.bool_]) -> None:
         self._index = index
         self._terms: list[tuple[Rows, Vectors]] = []
-        self._rare: list[tuple[Rows, float]] = []
+        self._rare: list[tuple[NDArray[np.int32], float]] = []
         self.scores = np.zeros(len(index) + 1, np.float32)
         self.by_thread = np.zeros(len(index.threads) + 1, np.float32)
         self.possible = 1e-6
         """The sum of the terms' rarities, those of unknown terms included."""
         rarities = []
         for key, family in sorted(
-            ((x, index.postings.family(x)) for x in keys), key=lambda x: len(x[1].rows)
+            ((x, index.postings.family(x)) for x in query.keys), key=lambda x: len(x[1].rows)
         ):
             if not (visible := shown.take(family.rows)).all():
                 family = family.take(visible)
@@ -40,6 +41,8 @@ class WordMatch:
             if len(exact):
                 self._add(family, exact, rarity)
                 rarities.append(rarity)
+            if key in query.exact and 0 < np.count_nonzero(exact) <= _FEW_HOLDERS:
+                self._rare.append((family.rows[exact], rarity))
             if len(rarities) == _MOST_TERMS:
                 break
         self.rarities = np.array(rarities, np.float32)
@@ -56,8 +59,6 @@ class WordMatch:
         self._terms.append((rows, scores))
         np.add.at(self.scores, rows, scores)
         holders = rows[exact]
-        if 0 < len(holders) <= _FEW_HOLDERS:
-            self._rare.append((holders, rarity))
         counts = np.bincount(index["thread"][holders], minlength=len(self.by_thread)).astype(np.float32)
         across = _rarity(int(np.count_nonzero(counts)), len(index.threads))
         self.by_thread += counts / (counts + _THREAD_SATURATION) * across
@@ -72,11 +73,11 @@ class WordMatch:
         return table[:, 1:]
 
     def unique(self, rows: Rows) -> Vectors:
-        """Near 1 for a message that holds the name or code that makes up most of the query."""
+        """The share of the query that is rare names and codes which the message holds."""
         share = np.zeros(len(rows), np.float32)
         for holders, rarity in self._rare:
             share += (rows == holders[:, None]).any(axis=0) * (rarity / self.possible)
-        return share * share
+        return share
 
 
 def _rarity(holders: int, total: int) -> float:
@@ -106,9 +107,10 @@ class MeaningMatch:
         nearest = self.scores == self.per_message(self.scores).repeat(self._counts)
         return self.per_message(self._numbers * nearest).astype(np.intp)
 
-    def gists(self, messages: Rows, passages: Rows) -> Vectors:
-        embedded = self._embedded[messages]
-        places = (self._starts + passages)[messages[embedded]]
-        result = np.zeros((len(messages), len(self._centre)), np.float32)
-        result[embedded] = unit(self._unscaled[places] * self._scales[places, None] - self._centre)
-        return result
+    def gists(self) -> Vectors:
+        """For each message, the direction of the sum of its passages."""
+        result = np.zeros((len(self._counts), len(self._centre)), np.float32)
+        result[self._embedded] = np.add.reduceat(
+            self._unscaled * self._scales[:, None] - self._centre, self._starts[self._embedded]
+        )
+        return unit(result)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from longthread.tokens import clip
 
 _LONGEST_TOKENS = 1000
 _NAME = re.compile(r"([^\W\d_]+)(['’`]s\b)?")
+_CODE = re.compile(r"\d{3}|\d[a-zA-Z]|[a-zA-Z]-?\d|\w[_@.]\w")
 _MISSPELT = 0.75
 
 
@@ -26,6 +28,8 @@ class Query:
     text: str
     """What gets embedded."""
     keys: list[int]
+    exact: set[int]
+    """The keys of names and codes, or the only key: what a message has to hold as written."""
     subjects: NDArray[np.float32]
     """For each speaker, 1 if the query names them, -1 if it names only others, else 0."""
     wants_reply: bool
@@ -54,23 +58,43 @@ def read_query(text: str, index: Index, now: datetime) -> Query:
     subjects = np.zeros(len(index.speakers) + 1, np.float32)
     if 0 < len(named) < len(index.speakers):
         subjects[1:] = [1 if number in named else -1 for number in index.speakers.values()]
-    window = date_window(short, now)
-    # "What shall I cook today?" is not about what was said today.
-    if window and window[1] > now and not cues.PAST.search(folded):
-        window = None
     # A name alone has nothing else to be found by.
-    keys = term_keys(plain).tolist()
+    if not terms(plain):
+        plain = short
+    keys = list(dict.fromkeys(term_keys(plain).tolist()))
     return Query(
-        text=plain if named and keys else text,
-        keys=list(dict.fromkeys(keys or term_keys(short).tolist())),
+        text=text if plain == short else plain,
+        keys=keys,
+        exact=set(keys if len(keys) == 1 else term_keys(" ".join(_names_and_codes(plain))).tolist()),
         subjects=subjects,
         wants_reply=bool(cues.ASSISTANT_SAID.search(folded)),
-        window=window and (window[0].timestamp(), window[1].timestamp()),
+        window=_window(folded, index, now),
         asks_when=bool(cues.WHEN.search(folded)),
         about_talk=bool(cues.TALK.search(folded)),
         resumes=bool(cues.RESUME.search(folded)),
         pleasantry=bool(cues.PLEASANTRY.fullmatch(folded)),
     )
+
+
+def _window(folded: str, index: Index, now: datetime) -> tuple[float, float] | None:
+    window = date_window(folded, now)
+    # "What shall I cook today?" is not about what was said today.
+    if window is None or (window[1] > now and not cues.PAST.search(folded)):
+        return None
+    start, end = window
+    if start.timestamp() > (latest := index["time"].max()):
+        # In a history that ended long ago, "5 January" is its last one. "Yesterday" would come out as
+        # another day of the year, and stays as it is.
+        then = date_window(folded, datetime.fromtimestamp(latest, now.tzinfo))
+        if then and then[0].timetuple()[1:3] == start.timetuple()[1:3] and (end - start).days < 365:
+            start, end = then
+    return start.timestamp(), end.timestamp()
+
+
+def _names_and_codes(text: str) -> list[str]:
+    words = text.split()
+    codes = [word for word in words if _CODE.search(word)]
+    return codes + [word for before, word in pairwise(words) if word[0].isupper() and before[-1] not in ".!?"]
 
 
 def _name_finder(index: Index) -> Callable[[str], set[int]]:
