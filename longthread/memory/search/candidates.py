@@ -34,7 +34,10 @@ def select(
     pool = _distinct(np.concatenate(pools), shown)
     meaning = MeaningMatch(index, direction, pool)
     rough = meaning.per_message(meaning.scores) + 3 * words.scores[pool] / words.best
-    seeds = _best(pool, rough + _favour(index, query, pool), count)
+    rough += _favour(index, query, pool)
+    # However often a question was asked and answered, what the user first stated keeps a place.
+    stated = index["by_user"][pool] & (index["traits"]["asking"][pool] < 50)
+    seeds = np.concatenate([_best(pool, rough, count), _best(pool[stated], rough[stated], count // 4)])
     # An answer follows the message that names its subject more often than it precedes it.
     return _distinct(index.around(seeds, 2)[1:].ravel(), shown)
 

@@ -1,6 +1,7 @@
 """Turns of phrase that tell what kind of message or query a text is. Patterns match folded text.
 
-They cover English, French and Russian. In another language a text has no cue, and is ranked without.
+They cover English, French and Russian, and the commonest forms of a few other languages. A text with no cue
+is still found by its words and meaning.
 """
 
 import re
@@ -10,6 +11,10 @@ def _any(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})\b")
 
 
+SELF = _any(
+    r"i|im|my|me|we|our|je|j|m(?='|’)|moi|mon|ma|mes|nous|notre|я|меня|мне|мо[йяеию]|мо[еи]\w{1,2}|мы|нас|наш\w*"
+    r"|ich|mich|mir|mein\w*|wir|yo|mis?|soy|tengo|io|mi[oa]|eu|meu|minha|\w*?[我私僕]\w*"
+)
 TIME = _any(
     r"(?:yester|to|mon|tues|wednes|thurs|fri|satur|sun)?days?|tonight|tomorrow|ago|last|next|recently|just"
     r"|since|morning|night|week(?:end)?s?|months?|years?"
@@ -51,6 +56,12 @@ RESUME = _any(
     r"|de quoi (?:\S+ ){1,3}la derniere fois|notre derniere (?:conversation|discussion)(?=\W*$)"
     r"|на чем мы (?:\w+ ){0,3}(?:остановились|закончили)|о чем мы (?:\w+ ){0,2}в (?:прошлый|последний) раз"
     r"|где мы (?:остановились|закончили)(?= в прошлый раз|\W*$)"
+)
+ABOUT_ME = _any(
+    r"(?:what (?:else |all )?(?:do|can) you|everything you|what you) (?:know|remember|recall|tell me)"
+    r" (?:about|of) (?:me|myself)|tell me about myself|who am i(?=\W*$)"
+    r"|(?:sais|savez|souviens|souvenez)(?:-tu|-vous)? (?:de|sur) moi|qui suis-je"
+    r"|что ты (?:обо мне (?:знаешь|помнишь)|(?:знаешь|помнишь) обо мне)"
 )
 PLEASANTRY = re.compile(
     r"(?:\W*\b(?:ok|okay|yes|yeah|no|sure|thanks?|you|so|much|a lot|hi|hey|hello|there|bye|goodbye|good"

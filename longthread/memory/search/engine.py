@@ -14,6 +14,7 @@ from longthread.errors import ProviderError
 from longthread.memory.archive import Archive
 from longthread.memory.encoding import space_label
 from longthread.memory.records import Hit
+from longthread.memory.search import surveys
 from longthread.memory.search.cache import IndexCache
 from longthread.memory.search.features import Candidates, find_candidates
 from longthread.memory.search.index import Index
@@ -29,7 +30,6 @@ from longthread.storage.database import Database
 logger = logging.getLogger(__name__)
 
 _TOKENS_A_LINE = 25
-_ENDING_MESSAGES = 6
 _WITH_NEIGHBOURS = 4
 _SHORT_TERMS = 8
 _NO_ROWS = np.zeros(0, np.intp)
@@ -63,11 +63,8 @@ class Search:
             if asked is None or k < 1:
                 return []
             scores = {x.seq: x.score for x in rank(asked.index, asked.candidates(k), self.weights, k)}
-            if asked.query.resumes:
-                best = max(scores.values())
-                scores |= {
-                    seq: best + pick.score for seq, pick in _ending(asked.index, None, _NO_ROWS).items()
-                }
+            best = max(scores.values())
+            scores |= {seq: best + pick.score for seq, pick in self._survey(asked, None, _NO_ROWS).items()}
         seqs = sorted(scores, key=lambda seq: -scores[seq])[:k]
         messages = {message.seq: message for message in self._archive.by_seq(user_id, seqs)}
         return [to_hit(messages[seq], scores[seq]) for seq in seqs if seq in messages]
@@ -123,17 +120,26 @@ class Search:
             with _tolerated(not strict):
                 self._archive.embed_missing(user_id, space)
 
+    def _survey(self, asked: Asked, thread_id: str | None, hidden: Rows) -> dict[int, _Pick]:
+        if asked.query.about_me:
+            rows = surveys.statements(asked.index, hidden)
+        elif asked.query.resumes or self._relevance.resumes(asked.query, asked.vector):
+            rows = surveys.ending(asked.index, thread_id, hidden)
+        else:
+            return {}
+        return {int(seq): _Pick(1 / place) for place, seq in enumerate(asked.index["seq"][rows], 1)}
+
     def _pick(self, asked: Asked, thread_id: str, hidden: Rows, count: int) -> dict[int, _Pick]:
         """By `seq`, the most wanted first."""
         index, query, vector = asked.index, asked.query, asked.vector
         if len(hidden) == len(index):
             return {}
-        if query.resumes or self._relevance.resumes(vector):
-            return _ending(index, thread_id, hidden)
+        if surveyed := self._survey(asked, thread_id, hidden):
+            return surveyed
         ranked = rank(index, asked.candidates(count, hidden), self.weights, count)
         picks: dict[int, _Pick] = {}
         passages = {item.row: item.passage for item in ranked}
-        for number, item in enumerate(self._relevance.keep(query, vector, ranked)):
+        for number, item in enumerate(self._relevance.keep(query, vector, ranked, len(index))):
             neighbours = _needed_beside(index, query, item) if number < _WITH_NEIGHBOURS else []
             for row in [item.row, *(row for row in neighbours if row and row not in hidden)]:
                 picks.setdefault(int(index["seq"][row]), _Pick(item.score, passages.get(row, 0)))
@@ -155,15 +161,5 @@ def _needed_beside(index: Index, query: Query, item: Ranked) -> list[int]:
     before, after = int(index["before"][item.row]), int(index["after"][item.row])
     asking = index["traits"]["asking"]
     short_answer = asking[before] > 0 and index["length"][item.row] <= _SHORT_TERMS
-    answered = asking[item.row] >= 50 or (query.wants_reply and index["by_user"][item.row])
+    answered = item.asks or (query.wants_reply and index["by_user"][item.row])
     return [before] * bool(short_answer) + [after] * bool(answered)
-
-
-def _ending(index: Index, thread_id: str | None, hidden: Rows) -> dict[int, _Pick]:
-    """The end of the latest other conversation or, if there is none, of what this one no longer shows."""
-    shown = np.setdiff1d(np.arange(1, len(index) + 1), hidden)
-    elsewhere = shown[index["thread"][shown] != index.threads.get(thread_id or "")]
-    rows = (elsewhere if len(elsewhere) else shown)[::-1]
-    last = rows[index["time"][rows].argmax()]
-    ending = shown[index["thread"][shown] == index["thread"][last]][-_ENDING_MESSAGES:]
-    return {int(seq): _Pick(1 / place) for place, seq in enumerate(index["seq"][ending[::-1]], 1)}

@@ -38,6 +38,9 @@ class Query:
     asks_when: bool
     about_talk: bool
     resumes: bool
+    about_me: bool
+    personal: bool
+    """Whether it speaks of the user or of what was said, rather than of the world."""
     pleasantry: bool
 
 
@@ -62,15 +65,18 @@ def read_query(text: str, index: Index, now: datetime) -> Query:
     if not terms(plain):
         plain = short
     keys = list(dict.fromkeys(term_keys(plain).tolist()))
+    wants_reply = bool(cues.ASSISTANT_SAID.search(folded))
     return Query(
         text=text if plain == short else plain,
         keys=keys,
         exact=set(keys if len(keys) == 1 else term_keys(" ".join(_names_and_codes(plain))).tolist()),
         subjects=subjects,
-        wants_reply=bool(cues.ASSISTANT_SAID.search(folded)),
+        wants_reply=wants_reply,
         window=_window(folded, index, now),
         asks_when=bool(cues.WHEN.search(folded)),
         about_talk=bool(cues.TALK.search(folded)),
+        about_me=bool(cues.ABOUT_ME.search(folded)),
+        personal=bool(named or wants_reply or cues.SELF.search(folded)),
         resumes=bool(cues.RESUME.search(folded)),
         pleasantry=bool(cues.PLEASANTRY.fullmatch(folded)),
     )

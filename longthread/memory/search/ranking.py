@@ -10,10 +10,11 @@ import numpy as np
 from longthread.embeddings import Vectors
 from longthread.memory.search.features import Candidates
 from longthread.memory.search.index import Index
+from longthread.memory.search.vectors import Rows
 
 _CHECKED_FOR_REPEATS = 64
 _ALIKE, _SAME = 0.8, 0.98
-_REPEAT_PENALTY = 3.0
+_REPEAT_PENALTY = 20.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,7 @@ class Ranked:
     coverage: float
     dated: bool
     """Whether it is from the time that the query names."""
+    asks: bool
     passage: int
     """The number of its passage that is nearest to the query."""
 
@@ -46,12 +48,12 @@ def rank(index: Index, found: Candidates, weights: dict[str, float], count: int)
     kept, rows = order[best], found.rows[order[best]]
     columns = (
         *(rows, index["seq"][rows], scores[best], found.cosines[kept], found.features["words_covered"][kept]),
-        *(found.features["in_window"][kept], found.passages[kept]),
+        *(found.features["in_window"][kept], found.features["asking"][kept] >= 0.5, found.passages[kept]),
     )
     return [Ranked(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
 
 
-def _repeats(index: Index, found: Candidates, order: np.ndarray) -> Vectors:
+def _repeats(index: Index, found: Candidates, order: Rows) -> Vectors:
     """Whether two better messages say the same, as the replies to "What do you know about me?" do.
 
     What a user states counts as a repeat only word for word: two like statements are often two events.

@@ -1,5 +1,6 @@
 """Decides whether the best messages bear on a turn at all. A ranking has a first place even if none does."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -8,11 +9,16 @@ from longthread.embeddings import Embedder, Vectors
 from longthread.memory.search.query import Query
 from longthread.memory.search.ranking import Ranked
 
+# Evidence is closeness in meaning, from 0 to 1, plus this much for holding all of the query's words.
 _COVERAGE_WEIGHT = 0.4
-_NEEDED = 0.33
+# A missed memory costs more than a needless one, so little is asked when the user speaks of themselves.
+_NEEDED_IF_PERSONAL, _NEEDED = 0.18, 0.36
+# The best of many unrelated messages looks better than the best of a few.
+_NEEDED_A_DOUBLING, _FEW_MESSAGES, _MOST_DOUBLINGS = 0.025, 100, 6
 _LEADERS = 5
-_SCORE_MARGIN = 5.0
-_RESUMING = 0.8
+_FOLLOWERS_SHARE = 0.5
+_SCORE_MARGIN = 6.0
+_RESUMING = 0.65
 
 # Each embedder has its own cosine for texts that have nothing in common. These measure it.
 _UNRELATED = (
@@ -39,16 +45,26 @@ class Relevance:
         closeness: Vectors = (cosines - np.float32(floor)) / np.float32(1 - floor)
         return closeness
 
-    def resumes(self, vector: Vectors | None) -> bool:
-        """Whether it means "Where did we stop?", in a language that has no pattern for that."""
-        return vector is not None and bool(self.closeness(vector, self._probes[-1:] @ vector)[0] > _RESUMING)
+    def resumes(self, query: Query, vector: Vectors | None) -> bool:
+        """Whether it means "Where did we stop?", in words or a language that have no pattern."""
+        if vector is None or len(query.text) > 2 * len(_RESUME):
+            return False
+        return bool(self.closeness(vector, self._probes[-1:] @ vector)[0] > _RESUMING)
 
-    def keep(self, query: Query, vector: Vectors | None, ranked: list[Ranked]) -> list[Ranked]:
-        if not ranked:
-            return []
+    def keep(self, query: Query, vector: Vectors | None, ranked: list[Ranked], messages: int) -> list[Ranked]:
         cosines = np.array([item.cosine for item in ranked], np.float32)
         evidence = cosines if vector is None else self.closeness(vector, cosines)
         evidence += [_COVERAGE_WEIGHT * x.coverage + (x.dated and query.about_talk) for x in ranked]
-        if evidence[:_LEADERS].max() < (_NEEDED if vector is not None else _COVERAGE_WEIGHT / 4):
+        doublings = min(math.log2(max(messages / _FEW_MESSAGES, 1)), _MOST_DOUBLINGS)
+        needed = (_NEEDED_IF_PERSONAL if query.personal else _NEEDED) + _NEEDED_A_DOUBLING * doublings
+        if vector is None:
+            needed = _COVERAGE_WEIGHT / 4
+        if not ranked or evidence[:_LEADERS].max() < needed:
             return []
-        return [item for item in ranked if item.score >= ranked[0].score - _SCORE_MARGIN]
+        # An earlier asking of the same question scores far above any answer, so it sets no standard.
+        standard = next((item for item in ranked if not item.asks), ranked[0]).score
+        return [
+            item
+            for item, amount in zip(ranked, evidence, strict=True)
+            if item.score >= standard - _SCORE_MARGIN and amount >= needed * _FOLLOWERS_SHARE
+        ]
