@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,20 @@ _FUSED = "com.microsoft"
 # Seven bits: on processors without VNNI, sums of full 8-bit products saturate.
 _WEIGHT_LEVELS = 63
 _ROWS_AT_ONCE = 16384
+# For this vocabulary, `tokenizers` takes a second and 300 MB to load; SentencePiece takes a fifth of each.
+_XLM_R_SIZES = (250_002, 250_037)
 
 
-def convert(config: Path, pooling: Path, pieces: Path, weights: Path, folder: Path) -> None:
-    first_only = json.loads(pooling.read_bytes())["pooling_mode_cls_token"]
-    with safe_open(weights, "np") as tensors:
-        onnx.save(
-            _Encoder(tensors, json.loads(config.read_bytes())).model(first_only), folder / "encoder.onnx"
-        )
+def convert(fetch: Callable[[str], Path], folder: Path) -> None:
+    """`fetch` gives the path of a file of a Sentence Transformers model."""
+    config = json.loads(fetch("config.json").read_bytes())
+    if config["model_type"] not in ("bert", "xlm-roberta"):
+        raise ValueError(f"its type is {config['model_type']}")
+    first_only = json.loads(fetch("1_Pooling/config.json").read_bytes())["pooling_mode_cls_token"]
+    splitter = "sentencepiece.bpe.model" if config["vocab_size"] in _XLM_R_SIZES else "tokenizer.json"
+    shutil.copyfile(fetch(splitter), folder / splitter)
+    with safe_open(fetch("model.safetensors"), "np") as tensors:
+        onnx.save(_Encoder(tensors, config).model(first_only), folder / "encoder.onnx")
         table = tensors.get_slice("embeddings.word_embeddings.weight")
         size = table.get_shape()[0]
         parts = [
@@ -31,7 +38,6 @@ def convert(config: Path, pooling: Path, pieces: Path, weights: Path, folder: Pa
         ]
     np.save(folder / "table.npy", np.concatenate([codes for codes, _ in parts]))
     np.save(folder / "scales.npy", np.concatenate([scales for _, scales in parts]))
-    shutil.copyfile(pieces, folder / "pieces.model")
 
 
 def _quantize(rows: NDArray[Any], levels: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,8 +12,7 @@ from platformdirs import user_cache_path
 
 from longthread.errors import ProviderError
 
-_FORMAT = 1
-_FILES = ("config.json", "1_Pooling/config.json", "sentencepiece.bpe.model", "model.safetensors")
+_FORMAT = 2
 
 
 def model_folder(model: str) -> Path:
@@ -38,17 +38,16 @@ def _prepare(model: str, folder: Path) -> None:
     from longthread.embeddings.convert import convert
 
     print(f"Preparing the embedding model {model}. This happens once.", file=sys.stderr)
-    config, pooling, pieces, weights = (_fetch(model, name) for name in _FILES)
     draft = Path(f"{folder}.partial")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     try:
-        convert(config, pooling, pieces, weights, draft)
-    except OSError:
+        convert(partial(_fetch, model), draft)
+    except (OSError, ProviderError):
         raise
     except Exception as error:  # safetensors and onnx have no common base for a file they cannot read
         raise ProviderError(
-            f"Cannot read the embedding model in {weights.parent} ({error}). If it is damaged, delete it "
+            f"Cannot read the embedding model {model} ({error}). If its files are damaged, delete them "
             "and try again; if it is no BERT model, pass it as a LangChain Embeddings object."
         ) from error
     for path in draft.iterdir():
@@ -70,5 +69,5 @@ def _fetch(model: str, name: str) -> Path:
         raise ProviderError(
             f"Cannot download {name} of the embedding model {model} ({type(error).__name__}). Check the "
             "name and the connection and try again, or set LONGTHREAD_EMBEDDER to local:FOLDER for a "
-            f"folder that holds {', '.join(_FILES)}."
+            f"folder that holds the model's files."
         ) from error

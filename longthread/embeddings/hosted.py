@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _QUERY_TOKENS = 1000
 _GEMINI_DIMENSIONS = 768
+_GEMINI_LEAST_SECONDS = 10  # it refuses a shorter deadline
 _MISTRAL_URL = "https://api.mistral.ai/v1"
 _IDENTIFYING = re.compile(r"model(_name|_id)?|deployment|size|dims?|dimensions?|output_dimensionality")
 
@@ -83,7 +84,9 @@ def _gemini(model: str, settings: Settings) -> Embedder:
         )
         # The wrapper has no working timeout of its own.
         options = types.HttpOptions(
-            api_version="v1beta", base_url=settings.gemini_base_url, timeout=settings.model_timeout * 1000
+            api_version="v1beta",
+            base_url=settings.gemini_base_url,
+            timeout=1000 * max(settings.model_timeout, _GEMINI_LEAST_SECONDS),
         )
         embeddings.client = Client(api_key=key.get_secret_value(), vertexai=False, http_options=options)
         return embeddings

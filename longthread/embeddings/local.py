@@ -1,13 +1,12 @@
-"""The local embedder: a multilingual MiniLM in 8 bits, on ONNX Runtime."""
+"""The local embedder: a BERT model, by default a multilingual MiniLM, in 8 bits on ONNX Runtime."""
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from longthread.embeddings.base import Embedder, Vectors
 from longthread.embeddings.download import model_folder
@@ -28,7 +27,6 @@ class Model:
         # ONNX Runtime reports to its maker unless this is set before it is imported.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
-        from sentencepiece import SentencePieceProcessor
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
@@ -36,21 +34,14 @@ class Model:
         self._session = onnxruntime.InferenceSession(
             folder / "encoder.onnx", options, providers=["CPUExecutionProvider"]
         )
-        self._splitter = SentencePieceProcessor(model_file=str(folder / "pieces.model"))
+        self._split = _splitter(folder)
         # Mapped, so that only the rows of the languages in use take memory.
         self._table = np.asarray(np.load(folder / "table.npy", mmap_mode="r"))
         self._scales = np.load(folder / "scales.npy")
 
-    def split(self, text: str) -> list[int]:
-        pieces = self._splitter.encode(text[:_MAX_CHARACTERS].encode(errors="replace"))
-        return [piece + 1 if piece else _UNKNOWN for piece in pieces[: _MAX_PIECES - 2]]
-
-    def look_up(self, pieces: NDArray[np.intp]) -> Vectors:
-        vectors: Vectors = self._table[pieces] * self._scales[pieces][..., None]
-        return vectors
-
     def encode(self, texts: list[str]) -> Vectors:
-        rows = [[_START, *self.split(text), _END] for text in texts]
+        rows = [self._split(text[:_MAX_CHARACTERS].encode(errors="replace").decode()) for text in texts]
+        rows = [row[:-1][: _MAX_PIECES - 1] + row[-1:] for row in rows]
         vectors = np.empty((len(rows), self._table.shape[1]), np.float32)
         batches = list(_batches(rows))
 
@@ -70,9 +61,25 @@ class Model:
         present = np.arange(lengths.max()) < lengths[:, None]
         pieces = np.zeros(present.shape, np.intp)
         pieces[present] = np.concatenate(rows)
-        (states,) = self._session.run(None, {"pieces": self.look_up(pieces), "lengths": lengths})
+        inputs = self._table[pieces] * self._scales[pieces][..., None]
+        (states,) = self._session.run(None, {"pieces": inputs, "lengths": lengths})
         sums: Vectors = np.einsum("bl,blw->bw", present[:, : states.shape[1]].astype(np.float32), states)
         return sums
+
+
+def _splitter(folder: Path) -> Callable[[str], list[int]]:
+    """Maps a text to its pieces' numbers, between the marks of its start and end."""
+    if (path := folder / "tokenizer.json").exists():
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(path))
+        tokenizer.padding = tokenizer.truncation = None
+        compiled = tokenizer.compile()
+        return lambda text: list(compiled.encode(text).ids)
+    from sentencepiece import SentencePieceProcessor
+
+    pieces = SentencePieceProcessor(model_file=str(folder / "sentencepiece.bpe.model"))
+    return lambda text: [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces.encode(text)), _END]
 
 
 def _batches(rows: list[list[int]]) -> Iterator[list[int]]:

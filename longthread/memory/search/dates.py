@@ -95,6 +95,7 @@ _PARTS = {
     "named": f"(?P<named>{'|'.join(_NAMED_DAYS)})",
 }
 _RANGE = re.compile(r"\b(?:between|from|entre|du|между|с) (?:le )?(.{1,24}?) (?:and|to|et|au|и|по) (.{1,30})")
+_GERMAN_OR_DUTCH = re.compile(r"\b(?:ich|ist|bin|und|nicht|wir|das|ik|het)\b")
 _LONGEST_TEXT = 2000
 
 _Found = dict[str, str]
@@ -106,6 +107,8 @@ def date_window(text: str, now: datetime) -> Window | None:
     A date without a year, or a bare weekday, is the latest one that has begun.
     """
     folded = " ".join(fold(text[:_LONGEST_TEXT]).split())
+    if _GERMAN_OR_DUTCH.search(folded):
+        folded = folded.replace("hier", "here")
     days = _range(folded, now.date()) or _read(folded, now.date())
     return days and (
         datetime.combine(days[0], time(), now.tzinfo),
@@ -233,7 +236,7 @@ def _rules() -> list[tuple[re.Pattern[str], Callable[[_Found, date], _Days]]]:
     rules = (
         (r"{year}-(?P<month>\d\d)-{day}", _calendar_day),
         (r"{day}[./](?P<month>\d\d?)[./]{year}", _calendar_day),
-        (r"{day} (?:of )?{month}(?:\.?,? ?{year})?", _calendar_day),
+        (r"(?!(?<!on )\d+ may [a-z]){day} (?:of )?{month}(?:\.?,? ?{year})?", _calendar_day),
         (r"{month}\.? (?:the )?{day}(?:, ?| ){year}", _calendar_day),
         (r"{month}\.? (?:the )?{day}", _calendar_day),
         (r"(?:{month}|{season}),? (?:of )?{year}", _part_of_year),

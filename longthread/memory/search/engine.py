@@ -62,7 +62,7 @@ class Search:
         with self.ask(user_id, query, now) as asked:
             if asked is None or k < 1:
                 return []
-            scores = {x.seq: x.score for x in rank(asked.index, asked.candidates(k), self.weights, k)}
+            scores = {item.seq: item.score for item in self._rank(asked, k, _NO_ROWS)}
             best = max(scores.values())
             scores |= {seq: best + pick.score for seq, pick in self._survey(asked, None, _NO_ROWS).items()}
         seqs = sorted(scores, key=lambda seq: -scores[seq])[:k]
@@ -112,6 +112,7 @@ class Search:
                     return
                 query, vector = read_query(text, index, now), None
                 with _tolerated(not strict):
+                    self._relevance.prepare()
                     vector = self._embedder.embed_query(query.text)
                 space = None if vector is None else space_label(self._embedder, vector)
                 if mended or space is None or (space == index.space and not index.unembedded):
@@ -119,6 +120,10 @@ class Search:
                     return
             with _tolerated(not strict):
                 self._archive.embed_missing(user_id, space)
+
+    def _rank(self, asked: Asked, count: int, hidden: Rows) -> list[Ranked]:
+        floor = self._relevance.floor(asked.vector)
+        return rank(asked.index, asked.candidates(count, hidden), self.weights, count, floor)
 
     def _survey(self, asked: Asked, thread_id: str | None, hidden: Rows) -> dict[int, _Pick]:
         if asked.query.about_me:
@@ -136,7 +141,7 @@ class Search:
             return {}
         if surveyed := self._survey(asked, thread_id, hidden):
             return surveyed
-        ranked = rank(index, asked.candidates(count, hidden), self.weights, count)
+        ranked = self._rank(asked, count, hidden)
         picks: dict[int, _Pick] = {}
         passages = {item.row: item.passage for item in ranked}
         for number, item in enumerate(self._relevance.keep(query, vector, ranked, len(index))):

@@ -33,7 +33,7 @@ class Candidates:
     passages: Rows
     """The number of each one's passage that is nearest to the query."""
     gists: Vectors
-    """The whole message's direction, without what all of the history has in common."""
+    """A vector for each whole message."""
 
     def table(self) -> Vectors:
         """A line for each feature, and a column for each candidate."""
@@ -57,7 +57,8 @@ def find_candidates(
     involved, places = np.unique(context, return_inverse=True)
     meaning = MeaningMatch(index, direction, involved)
     passages = meaning.nearest_passages()
-    before, own = meaning.gists()[places[_OWN - 1 : _OWN + 1]]
+    gists = meaning.gists(places[_OWN - 1 : _OWN + 1].ravel()).reshape(2, len(rows), -1)
+    before, own = unit(gists - index.vectors.centre) * gists.any(axis=2, keepdims=True)
     features = {
         **_by_meaning(meaning, places),
         **_by_gist(own, before, direction, index["length"][context[_OWN - 1 : _OWN + 1]]),
@@ -66,7 +67,7 @@ def find_candidates(
         **_by_date(query, index["time"][rows]),
     }
     cosines = meaning.per_message(meaning.scores * spread + vector @ index.vectors.centre)
-    return Candidates(rows, features, cosines[places[_OWN]], passages[places[_OWN]], own)
+    return Candidates(rows, features, cosines[places[_OWN]], passages[places[_OWN]], gists[1])
 
 
 def _by_meaning(meaning: MeaningMatch, places: Rows) -> Features:

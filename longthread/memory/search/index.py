@@ -25,6 +25,7 @@ _COLUMNS: dict[str, DTypeLike] = {
     "place": np.int32,  # how many come before it in the thread
     "length": np.float32,  # in terms
     "traits": TRAITS,
+    "wording": np.int64,  # equal for messages of the same terms
     "first_passage": np.int32,
     "passages": np.int32,
 }
@@ -130,7 +131,11 @@ class Index:
         keys, heads = np.frombuffer(b"".join(blobs), KEY), sizes.cumsum() - sizes
         self.postings.add(np.delete(keys, heads), rows.repeat(sizes - 1))
         self.total_length += len(keys) - len(heads)
-        return {"length": sizes - 1, "traits": keys[heads].view(TRAITS)}
+        return {
+            "length": sizes - 1,
+            "traits": keys[heads].view(TRAITS),
+            "wording": np.array([*map(hash, blobs)]),
+        }
 
     def _add_vectors(self, rows: Rows, blobs: Sequence[bytes]) -> dict[str, NDArray[Any]]:
         sizes = np.array([len(blob) for blob in blobs]) // self.vectors.record.itemsize

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from longthread.embeddings import Vectors
-from longthread.embeddings.base import unit
 from longthread.memory.search.index import Index
 from longthread.memory.search.postings import Entries
 from longthread.memory.search.query import Query
@@ -16,6 +15,7 @@ _MOST_TERMS = 16
 _SATURATION, _LENGTH_EFFECT, _THREAD_SATURATION = 0.9, 0.25, 1.2
 _FAMILY_WEIGHT = 0.5
 _FEW_HOLDERS = 3
+_GIST_PASSAGES = 4
 
 
 class WordMatch:
@@ -88,14 +88,13 @@ class MeaningMatch:
     """How far the passages of some messages lie along a direction, from the middle of the history."""
 
     def __init__(self, index: Index, direction: Vectors, rows: Rows) -> None:
-        self._centre = index.vectors.centre
         self._counts = index["passages"][rows].astype(np.intp)
         self._starts = self._counts.cumsum() - self._counts
         self._embedded = self._counts > 0
         self._numbers = np.arange(self._counts.sum()) - self._starts.repeat(self._counts)
         places = index["first_passage"][rows].repeat(self._counts) + self._numbers
         self._unscaled, self._scales, self.asks = index.vectors.read(places)
-        self.scores: Vectors = self._unscaled @ direction * self._scales - self._centre @ direction
+        self.scores: Vectors = self._unscaled @ direction * self._scales - index.vectors.centre @ direction
 
     def per_message(self, values: Vectors) -> Vectors:
         """The highest of its passages' values. Zero for a message that has no vectors."""
@@ -107,10 +106,13 @@ class MeaningMatch:
         nearest = self.scores == self.per_message(self.scores).repeat(self._counts)
         return self.per_message(self._numbers * nearest).astype(np.intp)
 
-    def gists(self) -> Vectors:
-        """For each message, the direction of the sum of its passages."""
-        result = np.zeros((len(self._counts), len(self._centre)), np.float32)
-        result[self._embedded] = np.add.reduceat(
-            self._unscaled * self._scales[:, None] - self._centre, self._starts[self._embedded]
-        )
-        return unit(result)
+    def gists(self, messages: Rows) -> Vectors:
+        """The mean of each message's passages."""
+        counts, starts = self._counts[messages], self._starts[messages]
+        means = np.zeros((len(messages), self._unscaled.shape[1]), np.float32)
+        # Passage by passage, since NumPy sums groups of rows slowly. The first ones tell the subject.
+        for number in range(min(counts.max(initial=0), _GIST_PASSAGES)):
+            longer = np.flatnonzero(counts > number)
+            places = starts[longer] + number
+            means[longer] += self._unscaled[places] * self._scales[places, None]
+        return means / counts.clip(1, _GIST_PASSAGES).astype(np.float32)[:, None]

@@ -6,15 +6,17 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
+from numpy.typing import NDArray
 
-from longthread.embeddings import Vectors
+from longthread.embeddings.base import unit
 from longthread.memory.search.features import Candidates
 from longthread.memory.search.index import Index
 from longthread.memory.search.vectors import Rows
 
-_CHECKED_FOR_REPEATS = 64
-_ALIKE, _SAME = 0.8, 0.98
-_REPEAT_PENALTY = 20.0
+_CHECKED_FOR_REPEATS = 128
+_ALIKE = 0.8
+_ASKING = 0.5
+_REPEAT_PENALTY = 12.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,29 +40,35 @@ def fitted_weights() -> dict[str, float]:
     return weights
 
 
-def rank(index: Index, found: Candidates, weights: dict[str, float], count: int) -> list[Ranked]:
+def rank(
+    index: Index, found: Candidates, weights: dict[str, float], count: int, floor: float
+) -> list[Ranked]:
+    """`floor` is the embedder's cosine for unrelated texts."""
     scores = np.array([weights[name] for name in found.features], np.float32) @ found.table()
     # Of equals, the newer comes first.
     order = np.lexsort((-index["time"][found.rows], -scores))[: max(count, _CHECKED_FOR_REPEATS)]
     scores = scores[order]
-    scores[:_CHECKED_FOR_REPEATS] -= _REPEAT_PENALTY * _repeats(index, found, order[:_CHECKED_FOR_REPEATS])
+    scores[:_CHECKED_FOR_REPEATS] -= _REPEAT_PENALTY * _repeats(
+        index, found, order[:_CHECKED_FOR_REPEATS], floor
+    )
     best = np.argsort(-scores, kind="stable")[:count]
     kept, rows = order[best], found.rows[order[best]]
     columns = (
         *(rows, index["seq"][rows], scores[best], found.cosines[kept], found.features["words_covered"][kept]),
-        *(found.features["in_window"][kept], found.features["asking"][kept] >= 0.5, found.passages[kept]),
+        *(found.features["in_window"][kept], found.features["asking"][kept] >= _ASKING, found.passages[kept]),
     )
     return [Ranked(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
 
 
-def _repeats(index: Index, found: Candidates, order: Rows) -> Vectors:
-    """Whether two better messages say the same, as the replies to "What do you know about me?" do.
+def _repeats(index: Index, found: Candidates, order: Rows, floor: float) -> NDArray[np.bool_]:
+    """Whether better messages say the same, as the replies to "What do you know about me?" do.
 
-    What a user states counts as a repeat only word for word: two like statements are often two events.
+    What a person states is a repeat only word for word, and later: like statements are often other events.
     """
-    rows, vectors = found.rows[order], found.gists[order]
-    replying = ~index["by_user"][rows] & index.is_chat
-    needed = np.where(replying, _ALIKE, _SAME)[:, None]
-    twins = (vectors @ vectors.T > needed) & (index["speaker"][rows] == index["speaker"][rows][:, None])
-    repeats: Vectors = (np.tril(twins, -1).sum(axis=1) >= 2).astype(np.float32)
-    return repeats
+    rows, gists = found.rows[order], unit(found.gists[order])
+    speakers, wordings = index["speaker"][rows], index["wording"][rows]
+    derived = (~index["by_user"][rows] & index.is_chat) | (found.features["asking"][order] >= _ASKING)
+    alike = derived[:, None] & (gists @ gists.T > floor + _ALIKE * (1 - floor))
+    twins = (alike | (wordings == wordings[:, None])) & (speakers == speakers[:, None])
+    repeats: NDArray[np.bool_] = np.tril(twins, -1).sum(axis=1) >= np.where(derived, 2, 5)
+    return repeats & (found.features["words_unique"][order] == 0)

@@ -1,7 +1,7 @@
 """Decides whether the best messages bear on a turn at all. A ranking has a first place even if none does."""
 
 import math
-from functools import cached_property
+from statistics import median
 
 import numpy as np
 
@@ -34,26 +34,31 @@ _RESUME = "Where did we leave off in our last conversation?"
 class Relevance:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
+        self._probes: Vectors = np.zeros(0, np.float32)
 
-    @cached_property
-    def _probes(self) -> Vectors:
-        return self._embedder.embed([*_UNRELATED, _RESUME])
+    def prepare(self) -> None:
+        """Must succeed before any vector is judged."""
+        if not len(self._probes):
+            self._probes = self._embedder.embed([*_UNRELATED, _RESUME])
 
-    def closeness(self, vector: Vectors, cosines: Vectors) -> Vectors:
-        """Cosines on a scale from 0, for unrelated texts, to 1."""
-        floor = min(max(sorted((self._probes[:-1] @ vector).tolist())[len(_UNRELATED) // 2], 0), 0.99)
-        closeness: Vectors = (cosines - np.float32(floor)) / np.float32(1 - floor)
+    def floor(self, vector: Vectors | None) -> float:
+        """The query's cosine with texts that have nothing to do with it."""
+        return 0 if vector is None else min(max(median((self._probes[:-1] @ vector).tolist()), 0.0), 0.99)
+
+    def _closeness(self, vector: Vectors | None, cosines: Vectors) -> Vectors:
+        floor = np.float32(self.floor(vector))
+        closeness: Vectors = (cosines - floor) / (1 - floor)
         return closeness
 
     def resumes(self, query: Query, vector: Vectors | None) -> bool:
         """Whether it means "Where did we stop?", in words or a language that have no pattern."""
         if vector is None or len(query.text) > 2 * len(_RESUME):
             return False
-        return bool(self.closeness(vector, self._probes[-1:] @ vector)[0] > _RESUMING)
+        return bool(self._closeness(vector, self._probes[-1:] @ vector)[0] > _RESUMING)
 
     def keep(self, query: Query, vector: Vectors | None, ranked: list[Ranked], messages: int) -> list[Ranked]:
         cosines = np.array([item.cosine for item in ranked], np.float32)
-        evidence = cosines if vector is None else self.closeness(vector, cosines)
+        evidence = self._closeness(vector, cosines)
         evidence += [_COVERAGE_WEIGHT * x.coverage + (x.dated and query.about_talk) for x in ranked]
         doublings = min(math.log2(max(messages / _FEW_MESSAGES, 1)), _MOST_DOUBLINGS)
         needed = (_NEEDED_IF_PERSONAL if query.personal else _NEEDED) + _NEEDED_A_DOUBLING * doublings
