@@ -27,15 +27,19 @@ def extract_facts(
 ) -> None:
     """Store the messages' facts with at most one model call. If it raises, they stay pending."""
     known = memory.fact_selector.related(user_id, "\n".join(message.text for message in messages))
-    proposed = None
-    if model:
-        extraction = model.structured(Extraction, prompt_for(messages, known, asked), usage)
-        proposed = [Claim(**fact.model_dump()) for fact in extraction.facts[:MAX_CLAIMS]]
+    proposed = ask_for_claims(model, messages, known, usage, asked) if model else None
     subjects = {fact.subject for fact in known}
     for message in messages:
         claims = stated_facts(message.text) if proposed is None else proposed
         grounded = (ground(c, message, memory.settings.zone, asked=asked, subjects=subjects) for c in claims)
         memory.fact_store.record(user_id, message, [claim for claim in grounded if claim])
+
+
+def ask_for_claims(
+    model: Model, messages: Sequence[Message], known: Iterable[Fact], usage: Usage, asked: str = ""
+) -> list[Claim]:
+    extraction = model.structured(Extraction, prompt_for(messages, known, asked), usage)
+    return [Claim(**fact.model_dump()) for fact in extraction.facts[:MAX_CLAIMS]]
 
 
 def prompt_for(messages: Sequence[Message], known: Iterable[Fact], asked: str = "") -> list[BaseMessage]:

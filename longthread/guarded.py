@@ -15,12 +15,13 @@ from longthread.admission import read_context, read_input
 from longthread.gatekeeper import Gatekeeper
 from longthread.memory.store import Memory
 from longthread.models.local import STARTER
-from longthread.state import Context, Input, Output, State
+from longthread.state import Output, State
 from longthread.storage.locks import POLL_SECONDS
 from longthread.turn import Turn, current_turn
 from longthread.workers import apump, in_worker, pump
 
-Compiled = CompiledStateGraph[State, Context, Input, Output]
+# Callers pass tuples, strings and dicts as messages and context, which the schemas' types would not allow.
+Compiled = CompiledStateGraph[State, Any, Any, Output]
 
 
 class Graph(Compiled):

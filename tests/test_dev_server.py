@@ -2,68 +2,29 @@
 
 import json
 import os
-import shutil
-import signal
-import socket
-import subprocess
-import sys
-import time
-from pathlib import Path
 from types import SimpleNamespace
 
-import httpx
 import pytest
 from langgraph_sdk import get_sync_client
 
 from longthread import Memory
 from tests.fake_providers import Providers
 from tests.fakes import fact, stored_bytes, texts
-
-ROOT = Path(__file__).parent.parent
+from tests.servers import langgraph_dev
 
 
 @pytest.fixture(scope="module")
 def dev(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dev")
-    shutil.copy(ROOT / "langgraph.json", folder)
-    shutil.copytree(ROOT / "examples", folder / "examples")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    database, log, url = str(folder / "data" / "memory.db"), folder / "log", f"http://127.0.0.1:{port}"
+    database = str(folder / "data" / "memory.db")
     clean = {
         k: v for k, v in os.environ.items() if not k.startswith("LONGTHREAD_") and not k.endswith("_API_KEY")
     }
-    command = [
-        str(Path(sys.executable).with_name("langgraph")),
-        "dev",
-        "--no-browser",
-        "--no-reload",
-        "--port",
-        str(port),
-    ]
-    with Providers() as providers, log.open("w") as output:
+    with Providers() as providers:
         variables = clean | providers.environment("openai") | {"LONGTHREAD_DATABASE": database}
-        variables["LANGGRAPH_CLI_NO_ANALYTICS"] = "1"
-        process = subprocess.Popen(
-            command, cwd=folder, env=variables, stdout=output, stderr=output, start_new_session=True
-        )
-        try:
-            wait_until_up(url, process, log)
+        with langgraph_dev(folder, variables) as url:
             yield SimpleNamespace(client=get_sync_client(url=url), database=database, script=providers.script)
-        finally:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-    assert "Blocking" not in log.read_text()
-
-
-def wait_until_up(url, process, log):
-    for _ in range(600):
-        assert process.poll() is None, log.read_text()
-        try:
-            return httpx.get(f"{url}/ok").raise_for_status()
-        except httpx.HTTPError:
-            time.sleep(0.2)
-    raise AssertionError(log.read_text())
+    assert "Blocking" not in (folder / "log").read_text()
 
 
 def say(dev, text, thread=None, assistant="agent", **options):

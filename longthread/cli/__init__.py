@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from longthread.cli import chat, flows, mcp, memory, serve, transfer
+from longthread.cli import chat, evaluate, flows, mcp, memory, serve, transfer
 from longthread.cli.output import Warnings, plain
 from longthread.errors import LongthreadError
 
@@ -26,6 +26,7 @@ for command in (
     transfer.export,
     serve.serve,
     mcp.mcp,
+    evaluate.eval_,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 app.add_typer(flows.app, name="flows")

@@ -51,6 +51,7 @@ class Fact:
     valid_to: datetime | None
     """None while the fact is current."""
     stated: datetime
+    """When the user last said it."""
     quote: str
     sources: tuple[tuple[str, str], ...]
     """The thread id and message id of each message that stated it; none if it was entered directly."""

@@ -122,7 +122,8 @@ def _openai(name: str, settings: Settings) -> BaseChatModel:
 
 
 def _local(name: str, settings: Settings) -> BaseChatModel:
-    return LocalChatModel(model=name)
+    # When the starter goes on for longer than this, it is usually repeating itself.
+    return LocalChatModel(model=name, max_tokens=320) if name == STARTER else LocalChatModel(model=name)
 
 
 _BUILDERS = {"google_genai": _gemini, "mistralai": _mistral, "openai": _openai, "local": _local}

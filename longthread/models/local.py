@@ -26,7 +26,7 @@ _LOADING = threading.RLock()
 
 class LocalChatModel(BaseChatModel):
     model: str
-    max_tokens: int = 512
+    max_tokens: int = 1024
 
     @property
     def _llm_type(self) -> str:

@@ -1,6 +1,6 @@
 """Writes the reply, with recalled memory in the prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import cast
 
@@ -10,9 +10,9 @@ from langgraph.graph.message import push_message
 from longthread.errors import ProviderError
 from longthread.models.caching import MINIMUM_TOKENS, digest
 from longthread.models.chat import Reply
-from longthread.models.usage import Usage, no_usage
+from longthread.models.usage import no_usage
 from longthread.nodes import starter
-from longthread.nodes.recall import look_up
+from longthread.nodes.recall import look_up, noted
 from longthread.nodes.replying import say
 from longthread.prompts import answer as prompts
 from longthread.prompts.phrases import phrase
@@ -25,15 +25,21 @@ _IN_FLOW = "A guided task is under way. Answer only this side question; the appl
 
 def answer(state: State, turn: Turn) -> Update:
     window, query = state["messages"], state.get("plan", {}).get("query")
+    draft = starter.draft(state, turn) if turn.models.answerer.is_small else None
+    update: Update = {}
+    if draft:
+        update = noted(turn, draft.facts, draft.hits)
     # Notes are not checkpointed, so a run that resumes here has none.
-    update = look_up(turn, query or window[-1].text, window) if query or "notes" not in state else {}
+    elif query or "notes" not in state:
+        update = look_up(turn, query or window[-1].text, window)
     state = cast(State, {**state, **update})
     language, guide, usage = state.get("language", "en"), turn.agent.guide, no_usage()
     reminder = guide.reminder(state.get("progress"), language) if guide else ""
-    if turn.models.answerer.is_small and (quoted := starter.answer_without_model(state, turn)):
-        return update | say(state, turn, f"{quoted}\n\n{reminder}".strip())
+    if draft and draft.reply:
+        return update | say(state, turn, f"{draft.reply}\n\n{reminder}".strip())
 
-    reply = _generate(state, turn, usage, note=_IN_FLOW if reminder else "")
+    call = partial(turn.models.answerer.reply, usage=usage, stop=turn.stop, stream=turn.streaming)
+    reply = call(draft.prompt) if draft else _generate(state, turn, call, note=_IN_FLOW if reminder else "")
     if guide and reply.ending == "stopped":
         update["progress"] = guide.interrupted(state.get("progress"))
     if reply.ending == "stopped" and not reply.text.strip():
@@ -51,11 +57,8 @@ def answer(state: State, turn: Turn) -> Update:
     )
 
 
-def _generate(state: State, turn: Turn, usage: Usage, note: str) -> Reply:
+def _generate(state: State, turn: Turn, call: Callable[..., Reply], note: str) -> Reply:
     model = turn.models.answerer
-    call = partial(model.reply, usage=usage, stop=turn.stop, stream=turn.streaming)
-    if model.is_small:
-        return call(starter.prompt(state, turn))
     notes, pinned = state["notes"], turn.agent.pinned.text()
     memory = prompts.memory_block(
         turn.now(), notes["facts"], notes["messages"], state.get("summary", ""), note
@@ -72,7 +75,7 @@ def _generate(state: State, turn: Turn, usage: Usage, note: str) -> Reply:
 
 
 def _from_cache(
-    turn: Turn, call: "partial[Reply]", prefix: Sequence[BaseMessage], turns: Sequence[BaseMessage]
+    turn: Turn, call: Callable[..., Reply], prefix: Sequence[BaseMessage], turns: Sequence[BaseMessage]
 ) -> Reply | None:
     from longthread.gemini import is_missing_cache
 

@@ -11,6 +11,7 @@ from longthread.memory.erasure.plan import Erasure, source_of
 from longthread.memory.records import USER, Fact
 from longthread.memory.search.keywords import terms
 from longthread.models.usage import no_usage
+from longthread.nodes.recall import likeness
 from longthread.nodes.replying import in_users_language, say
 from longthread.prompts.phrases import LANGUAGES, phrase
 from longthread.rules import forgetting
@@ -83,7 +84,7 @@ def _request(state: State, turn: Turn, target: str) -> Request:
     needed = [set(terms(fact.value)) for fact in facts] or [wanted]
     matches = [hit for hit in said if any(words and words <= set(terms(hit.text)) for words in needed)]
     if not facts and not matches:
-        matches = [hit for hit in said[:3] if _means_the_same(turn, subject, hit.text)]
+        matches = [hit for hit in said[:3] if likeness(turn, subject, hit.text) >= _SAME_MEANING]
     stating = {source for fact in facts for source in fact.sources}
     return {
         "ids": [f.id for f in facts],
@@ -96,12 +97,9 @@ def _facts(turn: Turn, subject: str) -> list[Fact]:
     if named := facts_named(subject, turn.memory.facts(turn.user_id, history=True)):
         return named
     related = turn.memory.fact_selector.related(turn.user_id, subject)[:1]
-    return [fact for fact in related if _means_the_same(turn, subject, f"{fact.attribute} {fact.value}")]
-
-
-def _means_the_same(turn: Turn, subject: str, text: str) -> bool:
-    embedder = turn.memory.embedder
-    return float(embedder.embed([text])[0] @ embedder.embed_query(subject)) >= _SAME_MEANING
+    return [
+        fact for fact in related if likeness(turn, subject, f"{fact.attribute} {fact.value}") >= _SAME_MEANING
+    ]
 
 
 def _listed(state: State, turn: Turn, request: Request) -> list[str]:

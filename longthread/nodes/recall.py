@@ -43,8 +43,16 @@ def find(turn: Turn, query: str, window: Sequence[BaseMessage]) -> tuple[list[Fa
     return turn.memory.fact_selector.select(turn.user_id, query, [(h.thread_id, h.id) for h in hits]), hits
 
 
+def likeness(turn: Turn, query: str, text: str) -> float:
+    return float(turn.memory.embedder.embed([text])[0] @ turn.memory.embedder.embed_query(query))
+
+
 def look_up(turn: Turn, query: str, window: Sequence[BaseMessage]) -> Update:
-    facts, hits = find(turn, query, window)
+    return noted(turn, *find(turn, query, window))
+
+
+def noted(turn: Turn, facts: Sequence[Fact], hits: Sequence[Hit]) -> Update:
+    """The state's record of the memories that go into this turn's reply."""
     zone = turn.memory.settings.zone
     best = sorted(hits, key=lambda hit: -hit.score)[:_ROUTER_HITS]
     notes = Notes(
@@ -56,10 +64,10 @@ def look_up(turn: Turn, query: str, window: Sequence[BaseMessage]) -> Update:
         ),
         seqs=[hit.seq for hit in hits],
     )
-    return {"notes": notes, "recalled": references(facts, hits)}
+    return {"notes": notes, "recalled": _references(facts, hits)}
 
 
-def references(facts: Sequence[Fact], hits: Sequence[Hit]) -> list[Recalled]:
+def _references(facts: Sequence[Fact], hits: Sequence[Hit]) -> list[Recalled]:
     return [
         *(
             Recalled(kind="fact", id=f.id, thread_id=f.thread_id, time=f.stated.isoformat(), score=None)

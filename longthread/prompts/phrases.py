@@ -14,6 +14,12 @@ _PHRASES = {
         "У меня нет таких сведений: вы мне об этом не говорили.",
     ),
     "noted": ("Noted, I'll remember that.", "C'est noté, je m'en souviendrai.", "Хорошо, я запомню."),
+    "starter_only": (
+        "I've saved that, but the starter model can't write in your language. Set a provider's key for that.",
+        "C'est enregistré, mais le modèle de départ n'écrit pas dans votre langue. Il faut une clé d'API.",
+        "Я сохранил ваше сообщение, но стартовая модель не умеет писать по-русски. "
+        "Для полных ответов задайте GOOGLE_API_KEY или MISTRAL_API_KEY.",
+    ),
     "greeting": ("Nice to meet you, {value}.", "Enchanté, {value}.", "Приятно познакомиться, {value}."),
     "you_said": (
         "On {date} you said: “{text}”",

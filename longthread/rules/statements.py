@@ -29,7 +29,7 @@ _STATED = [
     ("employer", rf"i {_NOW}work (?:at|for)|je travaille (?:chez|pour)|я {_NOW}работаю в", _PROPER),
     ("age", rf"{_I_AM}(?= \d+ years old)|j['’]ai(?= \d+ ans)|мне(?= \d+ (?:лет|года?))", r"\d+"),
     ("likes", rf"i {_NOW}(?:love|like|enjoy|adore)|j['’](?:adore|aime(?: bien| beaucoup)?)|я {_NOW}(?:обожаю|люблю)|мне {_NOW}нрав[ия]тся", _WORDS),
-    ("dislikes", rf"i {_NOW}(?:hate|dislike|can['’]?t stand|don['’]?t like|do not like|no longer like)|je (?:déteste|n['’]aime (?:pas|plus))|я (?:ненавижу|(?:больше )?не люблю)", _WORDS),
+    ("dislikes", rf"i {_NOW}(?:hate|dislike|can['’]?t stand|don['’]?t like|do not like|no longer like)|je (?:déteste|n['’]aime (?:pas|plus))|я (?:ненавижу|(?:больше )?не люблю)|терпеть не могу", _WORDS),
     ("allergy", rf"{_I_AM} allergic to|je suis allergique (?:aux?|à)|у меня аллергия на", _WORDS),
     ("address", r"my (?:new |home )?address is(?: now)?|mon adresse est|мой адрес(?: —| -|:)?", r"[^\n!?]{1,150}?(?=[.!?]?\s*$|[.!?]\s)"),
     ("email", r"my e-?mail(?: address)? is|mon (?:adresse )?e-?mail est|моя почта(?: —| -|:)?", r"\S+@\S+\w"),
@@ -44,6 +44,11 @@ _NAMED = re.compile(
     rf"\b(?:my|mon|ma|мою|моего) (?P<subject>\w+)(?:['’]s name is| is (?:called|named)| s['’]appelle| зовут) (?P<value>{_NAME})",
     re.I,
 )
+_DEADLINE = re.compile(
+    rf"(?P<subject>(?:project|projet|проект) [\w-]+)(?:['’]s)?[:,]? (?:deadline(?: is)?(?: now)?|is (?:now )?due|échéance|срок)"
+    rf"(?: on| by| le| :|:| —)? (?P<value>{_WORDS})",
+    re.I,
+)
 _NOT_A_NAME = re.compile(
     r"(?i:not|back|later|tomorrow|ok|sorry|fine|done|here|ready|sure|\w+(?:ish|ese)|french|dutch|greek|swiss"
     r"|german|russian|italian|american|canadian|indian|christian|muslim|vegan)"
@@ -55,6 +60,7 @@ def stated_facts(text: str) -> list[Claim]:
     text = unicodedata.normalize("NFC", text[:_MAX_CHARACTERS])
     found = [(USER, name, match) for name, pattern in _PATTERNS for match in pattern.finditer(text)]
     found += [(match["subject"].lower(), "name", match) for match in _NAMED.finditer(text)]
+    found += [(match["subject"], "deadline", match) for match in _DEADLINE.finditer(text)]
     found.sort(key=lambda item: item[2].start())
     return [
         Claim(subject, attribute, match["value"], match.group().strip())

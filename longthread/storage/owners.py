@@ -14,6 +14,11 @@ from longthread.storage.locks import POLL_SECONDS, Ticket
 from longthread.storage.tables import threads
 
 _BY_KEY = select(threads.c.user_id, threads.c.thread_id).where(threads.c.key == bindparam("key"))
+_ACTIVE = (
+    select(threads.c.key)
+    .where(threads.c.user_id == bindparam("user"), ~threads.c.compacted)
+    .order_by(threads.c.used.desc())
+)
 
 
 class Owners:
@@ -73,17 +78,14 @@ class Owners:
 
     def touch(self, user_id: str, key: str, active: int) -> list[str]:
         """Mark a thread as used. Returns those that just fell out of the user's `active` latest."""
-        mine = threads.c.user_id == user_id
-        fresh = select(threads.c.key).where(mine, ~threads.c.compacted).order_by(threads.c.used.desc())
         with self._database.read() as connection:
-            if connection.scalar(fresh.limit(1)) == key and not connection.scalar(
-                fresh.offset(active).limit(1)
-            ):
-                return []
+            latest = connection.scalars(_ACTIVE, {"user": user_id}).all()
+        if key in latest[:1] and len(latest) <= active:
+            return []
+        mine, idle = threads.c.user_id == user_id, [other for other in latest if other != key][active - 1 :]
         with self._database.write(user_id) as connection:
             used = {"used": datetime.now(UTC), "compacted": False}
             connection.execute(update(threads).where(mine, threads.c.key == key).values(used))
-            idle = list(connection.scalars(fresh.offset(active)))
             connection.execute(update(threads).where(mine, threads.c.key.in_(idle)).values(compacted=True))
         return idle
 

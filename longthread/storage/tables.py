@@ -73,6 +73,8 @@ facts = _user_table(
     "facts",
     Column("id", Text, primary_key=True),
     Column("subject", Text, nullable=False),
+    # The subject without case or accents, which the two databases would not fold alike.
+    Column("subject_key", Text, nullable=False),
     Column("attribute", Text, nullable=False),
     Column("value", Text, nullable=False),
     Column("many", Boolean, nullable=False),
@@ -85,7 +87,7 @@ facts = _user_table(
     Column("embedder", Text),
     Column("vector", LargeBinary),
     Column("version", BigInteger, nullable=False),
-    Index("facts_by_attribute", "user_id", "attribute"),
+    Index("facts_by_attribute", "user_id", "subject_key", "attribute"),
     Index("facts_by_version", "user_id", "version"),
 )
 

@@ -38,6 +38,7 @@ def test_the_model_itself_answers_and_never_routes(keyless):
         (["Меня зовут Виктор"], "Как меня зовут?", "Виктор"),
         (["My name is Viktor"], "Как меня зовут?", "Viktor"),
         (["My name is Ana", "My dog is called Biscuit"], "What is my dog's name?", "Biscuit"),
+        (["Project Alpha: deadline 25 October"], "Do you remember when Alpha is due?", "25 October"),
         (["I love jazz", "I live in Oslo"], "What do you know about me?", "jazz"),
     ],
 )
@@ -86,8 +87,7 @@ def test_it_quotes_what_no_fact_covers_and_prefers_the_newer(keyless):
     assert "Piranesi" in reply_after(keyless, [], "What book did you recommend?")
 
 
-def test_the_russian_conversation_leaves_name_city_and_jazz(keyless, monkeypatch):
-    monkeypatch.setattr(keyless.gatekeeper.agent.models.answerer.client, "max_tokens", 8)
+def test_the_russian_conversation_leaves_name_city_and_jazz(keyless):
     for text in ["Привет, меня зовут Виктор, я из Берлина", "Какая погода?", "Кстати, я обожаю джаз"]:
         chat(keyless, text)
     assert values(keyless.memory.facts("ana")) == ["Берлина", "Виктор", "джаз"]

@@ -2,27 +2,41 @@
 
 import secrets
 import time
-import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, select
+from sqlalchemy import Connection, Row, Text, bindparam, delete, insert, select, update
 
 from longthread.embeddings import Embedder
 from longthread.errors import InputError, ProviderError
 from longthread.memory.facts import attributes
 from longthread.memory.facts.grounding import MAX_NAME_CHARACTERS, MAX_VALUE_CHARACTERS, Claim
 from longthread.memory.facts.secrets import looks_secret, names_secret
-from longthread.memory.facts.words import fold, locate, same_value
+from longthread.memory.facts.timeline import reconcile
+from longthread.memory.facts.words import fold, same_value
 from longthread.memory.records import Fact, Message
 from longthread.storage.database import Database
 from longthread.storage.tables import extractions, facts, messages, users
 from longthread.text import storable
 
 FACT_COLUMNS = [facts.c[field.name] for field in fields(Fact)]
+
+# Built once: building a statement takes longer than running it.
+_USER, _THREAD, _MESSAGE = (bindparam(name, type_=Text) for name in ("user", "thread", "message"))
+_VERSION = select(users.c.facts_version).filter_by(user_id=_USER)
+_SET_VERSION = update(users).filter_by(user_id=_USER)
+_INSERT = insert(facts)
+_UPDATE = update(facts).filter_by(user_id=_USER, id=bindparam("fact"))
+_SIBLINGS = (
+    select(*FACT_COLUMNS)
+    .filter_by(user_id=_USER, subject_key=bindparam("subject"))
+    .where(facts.c.attribute.in_(bindparam("attributes", expanding=True)))
+)
+_SOURCE = select(messages.c.seq).filter_by(user_id=_USER, thread_id=_THREAD, id=_MESSAGE)
+_NO_LONGER_PENDING = delete(extractions).filter_by(user_id=_USER, thread_id=_THREAD, message_id=_MESSAGE)
 
 
 def to_fact(row: Row[*tuple[Any, ...]]) -> Fact:
@@ -55,12 +69,10 @@ class FactStore:
         vectors = self._vectors(claims)
         source = (message.thread_id, message.id)
         with self._database.write(user_id) as connection:
-            connection.execute(
-                delete(extractions).filter_by(user_id=user_id, thread_id=source[0], message_id=source[1])
-            )
+            key = {"user": user_id, "thread": message.thread_id, "message": message.id}
+            connection.execute(_NO_LONGER_PENDING, key)
             # It may have been erased while a model was reading it.
-            stored = select(messages.c.seq).filter_by(user_id=user_id, thread_id=source[0], id=source[1])
-            if claims and connection.scalar(stored) is not None:
+            if claims and connection.scalar(_SOURCE, key) is not None:
                 for claim in claims:
                     self._apply(connection, user_id, claim, message.time, (source,), vectors)
 
@@ -107,21 +119,18 @@ class FactStore:
         """Write facts under a new version, which is how other processes' caches learn of them."""
         if not changed:
             return
-        last = connection.scalar(select(users.c.facts_version).filter_by(user_id=user_id)) or 0
+        last = connection.scalar(_VERSION, {"user": user_id})
         # From the clock, so that versions do not start again for a user who was erased.
-        version = max(last + 1, time.time_ns())
-        bump = self._database.insert(users).values(
-            user_id=user_id, epoch=secrets.randbits(62), facts_version=version
-        )
-        connection.execute(
-            bump.on_conflict_do_update(index_elements=["user_id"], set_={"facts_version": version})
-        )
+        version = max((last or 0) + 1, time.time_ns())
+        if last is None:
+            connection.execute(insert(users), {"user_id": user_id, "epoch": secrets.randbits(62)})
+        connection.execute(_SET_VERSION, {"user": user_id, "facts_version": version})
         for fact in changed:
-            row = asdict(fact) | {"version": version}
+            row = asdict(fact) | {"subject_key": fold(fact.subject), "version": version}
             if vector := (vectors or {}).get(describe(fact)):
                 row |= {"vector": vector, "embedder": self._embedder.name}
-            upsert = self._database.insert(facts).values(user_id=user_id, **row)
-            connection.execute(upsert.on_conflict_do_update(index_elements=["user_id", "id"], set_=row))
+            if not connection.execute(_UPDATE, row | {"user": user_id, "fact": fact.id}).rowcount:
+                connection.execute(_INSERT, row | {"user_id": user_id})
 
     def _vectors(self, described: Sequence[Fact | Claim]) -> dict[str, bytes]:
         texts = [describe(item) for item in described]
@@ -134,9 +143,8 @@ class FactStore:
 
     def _siblings(self, connection: Connection, user_id: str, claim: Claim | Fact) -> list[Fact]:
         names = {claim.attribute, attributes.OPPOSITES.get(claim.attribute, claim.attribute)}
-        query = select(*FACT_COLUMNS).where(facts.c.user_id == user_id, facts.c.attribute.in_(names))
-        subject = fold(claim.subject)
-        return [to_fact(row) for row in connection.execute(query) if fold(row.subject) == subject]
+        key = {"user": user_id, "subject": fold(claim.subject), "attributes": list(names)}
+        return [to_fact(row) for row in connection.execute(_SIBLINGS, key)]
 
     def _apply(
         self,
@@ -150,59 +158,6 @@ class FactStore:
         changed = reconcile(self._siblings(connection, user_id, claim), claim, stated, sources)
         self.save(connection, user_id, changed, vectors)
         return changed
-
-
-def reconcile(
-    known: Sequence[Fact], claim: Claim, stated: datetime, sources: tuple[tuple[str, str], ...]
-) -> list[Fact]:
-    """The facts that a claim changes, its own last. Claims can arrive out of order, as in an import."""
-    since = claim.since or stated
-    own = [fact for fact in known if fact.attribute == claim.attribute]
-
-    def held_then(fact: Fact) -> bool:
-        return fact.stated <= stated and (fact.valid_to is None or fact.valid_to > stated)
-
-    def ended(fact: Fact) -> Fact:
-        return replace(fact, valid_to=max(since, fact.valid_from))
-
-    if claim.ended:
-        return [ended(fact) for fact in own if held_then(fact) and locate(claim.value, fact.value)]
-    for fact in own:
-        if same_value(fact.value, claim.value) and (held_then(fact) or set(sources) & set(fact.sources)):
-            merged = tuple(dict.fromkeys(fact.sources + sources))
-            return [replace(fact, sources=merged, stated=max(stated, fact.stated))]
-    rivals = [
-        fact
-        for fact in known
-        if (not claim.many if fact in own else same_value(fact.value, claim.value))
-        # Two values from one message ("a nurse and a teacher") do not replace each other.
-        and not (fact.many and set(sources) & set(fact.sources))
-    ]
-    later = sorted(
-        (
-            fact
-            for fact in [*rivals, *(f for f in own if same_value(f.value, claim.value))]
-            if fact.stated > stated
-        ),
-        key=lambda fact: fact.stated,
-    )
-    new = Fact(
-        id=uuid.uuid4().hex[:12],
-        subject=own[0].subject if own else claim.subject,
-        attribute=claim.attribute,
-        value=claim.value,
-        many=claim.many,
-        valid_from=since,
-        valid_to=max(since, later[0].valid_from) if later else None,
-        stated=stated,
-        quote=claim.quote,
-        sources=sources,
-    )
-    if later and later[0] in own and same_value(later[0].value, claim.value):
-        same = later[0]
-        merged = tuple(dict.fromkeys(same.sources + sources))
-        new = replace(same, valid_from=min(since, same.valid_from), sources=merged)
-    return [*(ended(fact) for fact in rivals if held_then(fact)), new]
 
 
 def _checked(claim: Claim) -> Claim:

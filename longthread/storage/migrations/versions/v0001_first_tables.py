@@ -38,6 +38,7 @@ def upgrade() -> None:
         {"id": Text},
         {
             "subject": Text,
+            "subject_key": Text,
             "attribute": Text,
             "value": Text,
             "many": Boolean,
@@ -51,7 +52,7 @@ def upgrade() -> None:
         embedder=Text,
         vector=LargeBinary,
     )
-    op.create_index("facts_by_attribute", "facts", ["user_id", "attribute"])
+    op.create_index("facts_by_attribute", "facts", ["user_id", "subject_key", "attribute"])
     op.create_index("facts_by_version", "facts", ["user_id", "version"])
     _create("extractions", {"thread_id": Text, "message_id": Text}, {"attempts": Integer, "due": BigInteger})
     _create("threads", {"key": Text}, {"thread_id": Text, "used": BigInteger, "compacted": Boolean})
