@@ -37,6 +37,7 @@ _ATTRIBUTES = {
     "likes": r"like|love|enjoy|aime|adore|люблю|обожаю|нрав\w+",
     "dislikes": r"dislike|hate|déteste|ненавижу",
     "allergy": r"allerg\w+|аллерги\w+",
+    "deadline": r"deadline|due|échéance|срок\w*",
     "email": r"e-?mail|courriel|почт\w+",
     "phone": r"phone(?: number)?|(?:numéro de )?téléphone|(?:номер )?телефон\w*",
     "birth_date": r"born|birthday|date of birth|date de naissance|anniversaire|родил\w+|(?:день|дат\w) рождения",
