@@ -57,8 +57,10 @@ def _prepare(model: str, folder: Path) -> None:
 
 
 def _fetch(model: str, name: str) -> Path:
-    if (path := Path(model).expanduser() / name).is_file():
-        return path
+    if (folder := Path(model).expanduser()).is_dir():
+        if not (folder / name).is_file():
+            raise ProviderError(f"The embedding model in {folder} lacks {name}. Copy that file there.")
+        return folder / name
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 

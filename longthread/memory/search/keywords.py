@@ -47,6 +47,10 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_LIGATURES)
 
 
+def is_unspaced(text: str) -> bool:
+    return bool(_RUN.match(text))
+
+
 def terms(text: str) -> list[str]:
     """The content words, in order. A script without spaces gives its pairs of characters."""
     found: list[str] = []
@@ -85,7 +89,7 @@ def term_keys(text: str) -> NDArray[np.uint32]:
 
 @lru_cache(maxsize=50_000)
 def term_key(term: str) -> int:
-    family = term[0] if _RUN.match(term) else term[:_FAMILY_LETTERS] if term.isalpha() else term
+    family = term[0] if is_unspaced(term) else term[:_FAMILY_LETTERS] if term.isalpha() else term
     return zlib.crc32(family.encode()) & ~MEMBER_BITS | zlib.crc32(term.encode()) & MEMBER_BITS
 
 

@@ -1,8 +1,6 @@
 """Reads a query: its terms, whom it is about, and when."""
 
-import difflib
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -10,17 +8,15 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from longthread.memory.encoding import greeting_key
 from longthread.memory.search import cues
 from longthread.memory.search.dates import date_window
 from longthread.memory.search.index import Index
-from longthread.memory.search.keywords import fold, term_key, term_keys, terms
+from longthread.memory.search.keywords import fold, term_keys, terms
+from longthread.memory.search.names import to_first_person
 from longthread.tokens import clip
 
 _LONGEST_TOKENS = 1000
-_NAME = re.compile(r"([^\W\d_]+)(['’`]s\b)?")
 _CODE = re.compile(r"\d{3}|\d[a-zA-Z]|[a-zA-Z]-?\d|\w[_@.]\w")
-_MISSPELT = 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,17 +43,7 @@ class Query:
 def read_query(text: str, index: Index, now: datetime) -> Query:
     short = clip(text, _LONGEST_TOKENS)
     folded = fold(short)
-    named: set[int] = set()
-    speakers_called = _name_finder(index)
-
-    def to_first_person(match: re.Match[str]) -> str:
-        # People say "I" of themselves. Their name is found in what others say to them, which misleads.
-        if not (speakers := speakers_called(match[1])):
-            return match[0]
-        named.update(speakers)
-        return ("my" if match[2] else "I") if match[1].isascii() else ""
-
-    plain = _NAME.sub(to_first_person, short)
+    plain, named = to_first_person(short, index)
     subjects = np.zeros(len(index.speakers) + 1, np.float32)
     if 0 < len(named) < len(index.speakers):
         subjects[1:] = [1 if number in named else -1 for number in index.speakers.values()]
@@ -101,26 +87,3 @@ def _names_and_codes(text: str) -> list[str]:
     words = text.split()
     codes = [word for word in words if _CODE.search(word)]
     return codes + [word for before, word in pairwise(words) if word[0].isupper() and before[-1] not in ".!?"]
-
-
-def _name_finder(index: Index) -> Callable[[str], set[int]]:
-    """Maps a word to the speakers whom it names. It names nobody in a history without speakers' names."""
-    by_term: dict[str, set[int]] = {}
-    for (_, name), number in index.speakers.items():
-        for term in terms(name or ""):
-            by_term.setdefault(term, set()).add(number)
-
-    def speakers_called(word: str) -> set[int]:
-        if not by_term or not (found := terms(word)):
-            return set()
-        if found[0] in by_term or not word[0].isupper():
-            return by_term.get(found[0], set())
-        greeters = set(index["speaker"][index.postings.rows(greeting_key(fold(word)))].tolist())
-        if len(greeters) == 1 and len(index.speakers) == 2:  # a nickname
-            return set(index.speakers.values()) - greeters
-        if not len(index.postings.rows(term_key(found[0]))):
-            for term in difflib.get_close_matches(found[0], by_term, 1, _MISSPELT):
-                return by_term[term]
-        return set()
-
-    return speakers_called

@@ -71,4 +71,5 @@ def _repeats(index: Index, found: Candidates, order: Rows, floor: float) -> NDAr
     alike = derived[:, None] & (gists @ gists.T > floor + _ALIKE * (1 - floor))
     twins = (alike | (wordings == wordings[:, None])) & (speakers == speakers[:, None])
     repeats: NDArray[np.bool_] = np.tril(twins, -1).sum(axis=1) >= np.where(derived, 2, 5)
-    return repeats & (found.features["words_unique"][order] == 0)
+    repeats &= found.features["words_unique"][order] == 0
+    return repeats

@@ -50,7 +50,7 @@ class VectorIndex:
             return np.flatnonzero(shown)[-_PASSAGES_A_MESSAGE * messages :]
         signs, count = self._signs(quantize(query[None])[0]), _PASSAGES_A_MESSAGE * messages
         while count < len(self):
-            owners = self._owners.values[self._bits.search(signs, count)[1][0]].astype(np.intp)
+            owners: Rows = self._owners.values[self._bits.search(signs, count)[1][0]].astype(np.intp)
             if len(set(owners[shown[owners]].tolist())) >= messages:
                 return owners
             count *= 4
