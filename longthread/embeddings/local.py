@@ -16,7 +16,8 @@ DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _MAX_PIECES = 256
 _MAX_CHARACTERS = 16 * _MAX_PIECES
-_PIECES_A_BATCH = 512
+_PIECES_A_BATCH = 384
+_MOST_PADDING = 5  # a run of its own costs about as much as so many pieces
 _MOST_THREADS = 8
 # XLM-R's numbering: four special pieces first, then SentencePiece's own, moved up by one.
 _START, _END, _UNKNOWN = 0, 2, 3
@@ -84,12 +85,15 @@ def _splitter(folder: Path) -> Callable[[str], list[int]]:
 
 def _batches(rows: list[list[int]]) -> Iterator[list[int]]:
     """Row numbers, grouped by length so that little is padded."""
-    order = sorted(range(len(rows)), key=lambda number: -len(rows[number]))
-    start = 0
-    while start < len(order):
-        size = _PIECES_A_BATCH // len(rows[order[start]])
-        yield order[start : start + size]
-        start += size
+    batch: list[int] = []
+    width = 0
+    for number in sorted(range(len(rows)), key=lambda number: -len(rows[number])):
+        if batch and (width - len(rows[number]) > _MOST_PADDING or width * len(batch) >= _PIECES_A_BATCH):
+            yield batch
+            batch = []
+        width = width if batch else len(rows[number])
+        batch.append(number)
+    yield batch
 
 
 _models: dict[str, Model] = {}

@@ -94,7 +94,10 @@ class MeaningMatch:
         self._numbers = np.arange(self._counts.sum()) - self._starts.repeat(self._counts)
         places = index["first_passage"][rows].repeat(self._counts) + self._numbers
         self._unscaled, self._scales, self.asks = index.vectors.read(places)
-        self.scores: Vectors = self._unscaled @ direction * self._scales - index.vectors.centre @ direction
+        # Unlike `@`, `vecdot` wakes no threads, which cost more than they save here.
+        self.scores: Vectors = (
+            np.vecdot(self._unscaled, direction) * self._scales - index.vectors.centre @ direction
+        )
 
     def per_message(self, values: Vectors) -> Vectors:
         """The highest of its passages' values. Zero for a message that has no vectors."""

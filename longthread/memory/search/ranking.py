@@ -65,11 +65,13 @@ def _repeats(index: Index, found: Candidates, order: Rows, floor: float) -> NDAr
 
     What a person states is a repeat only word for word, and later: like statements are often other events.
     """
-    rows, gists = found.rows[order], unit(found.gists[order])
+    rows = found.rows[order]
     speakers, wordings = index["speaker"][rows], index["wording"][rows]
     derived = (~index["by_user"][rows] & index.is_chat) | (found.features["asking"][order] >= _ASKING)
-    alike = derived[:, None] & (gists @ gists.T > floor + _ALIKE * (1 - floor))
-    twins = (alike | (wordings == wordings[:, None])) & (speakers == speakers[:, None])
+    gists = unit(found.gists[order[derived]])
+    twins = wordings == wordings[:, None]
+    twins[np.ix_(derived, derived)] |= np.vecdot(gists, gists[:, None]) > floor + _ALIKE * (1 - floor)
+    twins &= speakers == speakers[:, None]
     repeats: NDArray[np.bool_] = np.tril(twins, -1).sum(axis=1) >= np.where(derived, 2, 5)
     repeats &= found.features["words_unique"][order] == 0
     return repeats

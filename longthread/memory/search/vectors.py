@@ -40,7 +40,7 @@ class VectorIndex:
 
     def spread(self, query: Vectors) -> float:
         """How much cosines with the query vary in this history. In that unit, weights suit any embedder."""
-        cosines = self._sample @ query
+        cosines = np.vecdot(self._sample, query)
         # A few passages understate it.
         return float(cosines.std()) * (1 + 4 / len(cosines)) + 1e-3 if len(cosines) > 1 else 1
 
@@ -50,7 +50,7 @@ class VectorIndex:
             return np.flatnonzero(shown)[-_PASSAGES_A_MESSAGE * messages :]
         signs, count = self._signs(quantize(query[None])[0]), _PASSAGES_A_MESSAGE * messages
         while count < len(self):
-            owners: Rows = self._owners.values[self._bits.search(signs, count)[1][0]].astype(np.intp)
+            owners: Rows = self._owners.values[self._scan(signs, count)].astype(np.intp)
             if len(set(owners[shown[owners]].tolist())) >= messages:
                 return owners
             count *= 4
@@ -78,6 +78,16 @@ class VectorIndex:
             self._bits.reset()
         for start in range(self._bits.ntotal, size, _AT_ONCE):
             self._bits.add(self._signs(self._passages.values["codes"][start : start + _AT_ONCE]))
+
+    def _scan(self, signs: NDArray[np.uint8], count: int) -> Rows:
+        # One query gives other threads no work, yet they would spin for many times as long as it takes.
+        threads = faiss.omp_get_max_threads()
+        faiss.omp_set_num_threads(1)
+        try:
+            found: Rows = self._bits.search(signs, count)[1][0]
+        finally:
+            faiss.omp_set_num_threads(threads)
+        return found
 
     def _signs(self, codes: NDArray[np.uint8]) -> NDArray[np.uint8]:
         return np.packbits(levels(codes) > self._middle, axis=1)
