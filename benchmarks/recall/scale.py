@@ -28,7 +28,7 @@ from longthread.memory.search.vectors import VectorIndex
 
 T = TypeVar("T")
 
-_USER = "long"
+USER = "long"
 _THREAD_MESSAGES, _IMPORT_BATCH, _QUERIES = 20, 1000, 200
 _COLD = """
 import pathlib, re, sys
@@ -74,14 +74,16 @@ def measure_import(memory: Memory, source: Iterator[str], size: int) -> dict[str
     messages = [message(number, text) for number, text in enumerate(islice(source, size))]
     start = time.perf_counter()
     batches = (messages[first : first + _IMPORT_BATCH] for first in range(0, size, _IMPORT_BATCH))
-    added = sum(memory.archive.add(_USER, batch, replace=False) for batch in batches)
-    rate = {"import, messages/s": round(added / (time.perf_counter() - start))} if added else {}
+    added = sum(memory.archive.add(USER, batch, replace=False) for batch in batches)
+    rate: dict[str, float] = (
+        {"import, messages/s": round(added / (time.perf_counter() - start))} if added else {}
+    )
     return {"messages": len(messages), "mean characters": round(fmean(len(x.text) for x in messages))} | rate
 
 
 def measure_search(memory: Memory, queries: list[str], size: int) -> dict[str, float]:
     def search(query: str) -> set[str]:
-        return {hit.id for hit in memory.search(_USER, query)}
+        return {hit.id for hit in memory.search(USER, query)}
 
     search("The first search builds the index.")
     # The embedder remembers its last texts, so embedding one just before takes it out of the timing.
@@ -100,11 +102,11 @@ def measure_search(memory: Memory, queries: list[str], size: int) -> dict[str, f
 def measure_add(memory: Memory, source: Iterator[str], size: int) -> dict[str, float]:
     new = [message(size + number, text) for number, text in enumerate(islice(source, _QUERIES))]
     taken = median_ms(
-        lambda x: memory.archive.add(_USER, [x]), new, lambda x: memory.embedder.embed_query(x.text)
+        lambda x: memory.archive.add(USER, [x]), new, lambda x: memory.embedder.embed_query(x.text)
     )
-    with memory.database.write(_USER) as connection:
+    with memory.database.write(USER) as connection:
         memory.archive.delete(
-            connection, _USER, [x.seq for x in memory.archive.get(_USER, [x.id for x in new])]
+            connection, USER, [x.seq for x in memory.archive.get(USER, [x.id for x in new])]
         )
     return {"durable add without embedding, ms": taken}
 

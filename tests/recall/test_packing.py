@@ -12,9 +12,20 @@ from tests.recall.helpers import NOW, chatter, recall, recalled, say
 
 
 def test_a_recommendation_is_recalled_from_500_messages_back(memory):
-    reply = 'Try "Solaris" by Stanisław Lem.'
-    say(memory, "I need something to read on the train.", reply, *chatter(500))
-    for query in ["What was the book you recommended?", "Какую книгу ты мне советовал почитать?"]:
+    book, film = 'Try "Solaris" by Stanisław Lem.', "Hot Fuzz is a safe bet."
+    say(
+        memory,
+        "I need something to read on the train.",
+        book,
+        "I want to watch a comedy.",
+        film,
+        *chatter(500),
+    )
+    for query, reply in [
+        ("What was the book you recommended?", book),
+        ("Какую книгу ты мне советовал?", book),
+        ("Quel film m'as-tu conseillé ?", film),
+    ]:
         assert reply in recalled(memory, query, thread="t")
 
 

@@ -44,8 +44,8 @@ def select(
 
 def _favour(index: Index, query: Query, rows: Rows) -> Vectors:
     favour: Vectors = query.subjects[index["speaker"][rows]]
-    if index.is_chat:
-        favour += index["by_user"][rows] != query.wants_reply
+    if index.is_chat and not query.wants_reply:
+        favour += index["by_user"][rows]
     if query.window:
         times = index["time"][rows]
         favour += 2 * ((times >= query.window[0]) & (times < query.window[1] + _LATE_SECONDS))

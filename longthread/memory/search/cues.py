@@ -38,6 +38,13 @@ ASSISTANT_SAID = _any(
     r"|(?:hast|hattest) du|du mir|\w{4,}(?:aste|iste)(?= ?[?,.]| (?:para|que|sobre))|mi hai|voce me"
     r"|\w*你\w{0,4}(?:推荐|建议|说过|说的|提到|给过)\w*"
 )
+YOU_ADVISED = re.compile(
+    r" ?\b(?:(?:that |did )?you(?: had| have)? (?:recommend|suggest|advise|mention)\w*"
+    r"|(?:que )?(?:tu m.as|vous m.avez|m.as-tu|m.avez-vous) (?:recommand|conseill|sugg|propos)\w+"
+    r"|(?:ты|вы) (?:мне )?(?:по)?(?:совет|рекоменд|предл)\w+)",
+    re.IGNORECASE,
+)
+"""This one matches text as it was written."""
 PAST = _any(
     r"did|was|were|had|have (?:i|we)|\w{2,}[^e]ed|said|told|ai|avons|a-t-on|on a|etait"
     r"|\w+[аеиыя]л[аи]?(?:сь|ся)?"

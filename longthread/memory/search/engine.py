@@ -18,7 +18,7 @@ from longthread.memory.search import surveys
 from longthread.memory.search.cache import IndexCache
 from longthread.memory.search.features import Candidates, find_candidates
 from longthread.memory.search.index import Index
-from longthread.memory.search.keywords import forget_words
+from longthread.memory.search.keywords import forget_words, term_key
 from longthread.memory.search.packing import Wanted, pack, to_hit
 from longthread.memory.search.query import Query, read_query
 from longthread.memory.search.ranking import Ranked, fitted_weights, rank
@@ -90,6 +90,14 @@ class Search:
         messages = {message.seq: message for message in self._archive.by_seq(user_id, picks)}
         wanted = [Wanted(messages[seq], *pick) for seq, pick in picks.items() if seq in messages]
         return pack(wanted, asked.query.text, budget, self._settings.zone)
+
+    def holders(self, user_id: str, words: Collection[str]) -> dict[str, list[int]]:
+        """For each of these `terms`, the `seq` of every message that holds it, and very rarely of another."""
+        with self._cache.current(user_id) as index:
+            return {
+                x: index["seq"][index.postings.rows(term_key(x))].tolist() if len(index) else []
+                for x in words
+            }
 
     def drop(self, user_id: str) -> None:
         """Evict the user's cached index."""

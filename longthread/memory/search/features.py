@@ -59,23 +59,27 @@ def find_candidates(
     passages = meaning.nearest_passages()
     gists = meaning.gists(places[_OWN - 1 : _OWN + 1].ravel()).reshape(2, len(rows), -1)
     before, own = unit(gists - index.vectors.centre) * gists.any(axis=2, keepdims=True)
+    replies = query.wants_reply & ~index["by_user"][rows] & index["by_user"][context[_OWN - 1]]
     features = {
-        **_by_meaning(meaning, places),
+        **_by_meaning(meaning, places, replies),
         **_by_gist(own, before, direction, index["length"][context[_OWN - 1 : _OWN + 1]]),
         **_by_words(index, words, words.by_term(involved)[:, places], context),
         **_by_kind(index, query, rows),
         **_by_date(query, index["time"][rows]),
     }
     cosines = meaning.per_message(meaning.scores * spread + vector @ index.vectors.centre)
-    return Candidates(rows, features, cosines[places[_OWN]], passages[places[_OWN]], gists[1])
+    cosines = np.maximum(cosines[places[_OWN]], cosines[places[_OWN - 1]] * replies)
+    return Candidates(rows, features, cosines, passages[places[_OWN]], gists[1])
 
 
-def _by_meaning(meaning: MeaningMatch, places: Rows) -> Features:
+def _by_meaning(meaning: MeaningMatch, places: Rows, replies: NDArray[np.bool_]) -> Features:
     near = meaning.per_message(meaning.scores)[places]
     # A question is often nearer to the query than its answer is, and tells nothing.
     stated = meaning.per_message(meaning.scores - _QUESTION_DISCOUNT * meaning.asks)
+    # "Try Solaris" is the book that was recommended only because a book was asked for.
+    own = np.maximum(stated[places[_OWN]], np.where(replies, near[_OWN - 1], -np.inf))
     return {
-        "meaning": np.arcsinh(stated[places[_OWN]]),
+        "meaning": np.arcsinh(own),
         "meaning_before": near[:_OWN].max(axis=0),
         "meaning_around": near.max(axis=0),
     }

@@ -51,11 +51,15 @@ def read_query(text: str, index: Index, now: datetime) -> Query:
     if not terms(plain):
         plain = short
     keys = list(dict.fromkeys(term_keys(plain).tolist()))
+    exact = keys if len(keys) == 1 else term_keys(" ".join(_names_and_codes(plain))).tolist()
     wants_reply = bool(cues.ASSISTANT_SAID.search(folded))
+    if wants_reply and terms(subject := cues.YOU_ADVISED.sub("", plain)):
+        # "You recommended" resembles every piece of advice, and drowns the subject.
+        plain = subject
     return Query(
         text=text if plain == short else plain,
         keys=keys,
-        exact=set(keys if len(keys) == 1 else term_keys(" ".join(_names_and_codes(plain))).tolist()),
+        exact=set(exact),
         subjects=subjects,
         wants_reply=wants_reply,
         window=_window(folded, index, now),

@@ -12,7 +12,7 @@ from longthread.memory.search.ranking import Ranked
 # Evidence is closeness in meaning, from 0 to 1, plus this much for holding all of the query's words.
 _COVERAGE_WEIGHT = 0.4
 # A missed memory costs more than a needless one, so little is asked when the user speaks of themselves.
-_NEEDED_IF_PERSONAL, _NEEDED = 0.18, 0.36
+_NEEDED_AT_LEAST, _NEEDED_IF_PERSONAL, _NEEDED = 0.1, 0.18, 0.36
 # The best of many unrelated messages looks better than the best of a few.
 _NEEDED_A_DOUBLING, _FEW_MESSAGES, _MOST_DOUBLINGS = 0.025, 100, 6
 _LEADERS = 5
@@ -62,8 +62,9 @@ class Relevance:
         evidence += [_COVERAGE_WEIGHT * x.coverage + (x.dated and query.about_talk) for x in ranked]
         doublings = min(math.log2(max(messages / _FEW_MESSAGES, 1)), _MOST_DOUBLINGS)
         needed = (_NEEDED_IF_PERSONAL if query.personal else _NEEDED) + _NEEDED_A_DOUBLING * doublings
-        if vector is None:
-            needed = _COVERAGE_WEIGHT / 4
+        # Words alone give little evidence, and "what did you say…" tells that there is something to find.
+        if vector is None or query.wants_reply:
+            needed = _NEEDED_AT_LEAST
         if not ranked or evidence[:_LEADERS].max() < needed:
             return []
         # An earlier asking of the same question scores far above any answer, so it sets no standard.
