@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from longthread.extraction import extract_facts, prompt_for
-from longthread.memory.facts.grounding import could_state_a_fact
+from longthread.memory.facts.stance import could_state_a_fact
 from longthread.memory.records import Message
 from longthread.memory.store import Memory
 from longthread.models.catalog import ModelSpec, choose_models

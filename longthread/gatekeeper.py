@@ -12,8 +12,10 @@ from longthread.admission import identify, parse_messages, plain_message
 from longthread.errors import InputError, StorageError
 from longthread.nodes.intake import to_archive
 from longthread.state import Context
-from longthread.storage.checkpointer import Checkpointer
+from longthread.storage.checkpointer import Checkpointer, latest_values
 from longthread.storage.locks import Ticket
+from longthread.storage.owners import not_yours
+from longthread.text import digest
 from longthread.turn import Agent, Turn, warn
 
 KEPT_CHECKPOINTS = 50
@@ -51,6 +53,7 @@ class Gatekeeper:
             return None
         user_id, key = identify(config)
         self.agent.memory.owners.check(user_id, key)
+        self._stamp(user_id, key)
         self._require_checkpoint(config)
         return user_id
 
@@ -61,10 +64,12 @@ class Gatekeeper:
         memory = turn.memory
         if memory.eraser.is_pending(turn.user_id):
             memory.eraser.finish(turn.user_id)
+        turn.stamp = self._stamp(turn.user_id, turn.key)
         name = memory.owners.try_start_turn(ticket, turn.user_id, turn.key)
         if name is not None:
             turn.thread_id = name
             self._require_checkpoint(config)
+            self._drop_resent(turn)
         return name is not None
 
     def leave(self, turn: Turn, ticket: Ticket) -> None:
@@ -82,17 +87,42 @@ class Gatekeeper:
         if turn.erases or turn.drops_secret:
             turn.memory.eraser.finish(turn.user_id)
 
-    def archive_edit(self, turn: Turn, update: StateUpdate) -> StateUpdate:
-        """Messages that `update_state` adds or changes belong in the archive like any others."""
+    def checked_edit(self, turn: Turn, update: StateUpdate) -> StateUpdate:
+        """The update with plain messages, which are noted for `archive_edit`."""
         if not isinstance(update.values, Mapping) or not update.values.get("messages"):
             return update
         messages = [
             m if m.type == "remove" else plain_message(m) for m in parse_messages(update.values["messages"])
         ]
-        turn.memory.archive.add(
-            turn.user_id, [to_archive(m, turn.thread_id) for m in messages if m.type != "remove"]
-        )
+        turn.incoming += [message for message in messages if message.type != "remove"]
         return update._replace(values={**update.values, "messages": messages})
+
+    def archive_edit(self, turn: Turn) -> None:
+        turn.memory.archive.add(
+            turn.user_id, [to_archive(message, turn.thread_id) for message in turn.incoming]
+        )
+
+    def _drop_resent(self, turn: Turn) -> None:
+        """A caller that resends the conversation must not bring back what was summarised or erased."""
+        if len(turn.incoming) < 2:
+            return
+        earlier = {str(message.id): message.text for message in turn.incoming[:-1]}
+        stored = [m for m in turn.memory.archive.get(turn.user_id, earlier) if m.thread_id == turn.thread_id]
+        # With flows, a text that differs from the archived one may hold a secret that was masked.
+        dropped = {
+            message.id for message in stored if message.text == earlier[message.id] or self.agent.guide
+        }
+        dropped |= turn.memory.eraser.marks.erased(turn.user_id, turn.thread_id, earlier)
+        turn.incoming[:] = [message for message in turn.incoming if message.id not in dropped]
+
+    def _stamp(self, user_id: str, key: str) -> str:
+        """Another process's erasure cannot reach a caller's own checkpointer, so its threads are stamped."""
+        if self.saver is None or isinstance(self.saver, Checkpointer):
+            return ""
+        owner = digest(user_id)
+        if not latest_values(self.saver, key).get("stamp", owner).startswith(owner):
+            raise not_yours(key)
+        return f"{owner} {self.agent.memory.eraser.marks.count(user_id)}"
 
     def _require_checkpoint(self, config: RunnableConfig) -> None:
         """LangGraph would take an unknown checkpoint for an empty thread, and start it afresh."""

@@ -61,7 +61,7 @@ def create_graph(
     if checkpointer is None:
         checkpointer = memory.database.checkpointer()
     elif checkpointer:
-        memory.eraser.savers.append(checkpointer)
+        memory.eraser.savers[id(checkpointer)] = checkpointer
     return Graph.around(
         wire().compile(checkpointer, name="longthread"), Gatekeeper(agent, checkpointer or None)
     )

@@ -7,7 +7,9 @@ from contextlib import aclosing, closing, contextmanager
 from typing import Any, Self
 
 from langchain_core.runnables import RunnableConfig, ensure_config
+from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.errors import InvalidUpdateError
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import StateSnapshot, StateUpdate
 
@@ -64,7 +66,7 @@ class Graph(Compiled):
 
         def produce() -> Iterator[Any]:
             with self._locked(turn, config):
-                current_turn.set(turn)
+                _enter(turn)
                 yield from run(input, config, **options)
 
         with closing(pump(produce, turn.stop)) as items:
@@ -83,7 +85,7 @@ class Graph(Compiled):
                     if turn.stop.is_set():
                         return
                     await asyncio.sleep(POLL_SECONDS)
-                current_turn.set(turn)
+                _enter(turn)
                 async for item in run(input, config, **options):
                     yield item
             finally:
@@ -120,10 +122,17 @@ class Graph(Compiled):
         with self._locked(turn, config):
             token = current_turn.set(turn)
             try:
-                checked = [
-                    [self.gatekeeper.archive_edit(turn, update) for update in step] for step in supersteps
+                steps = [
+                    [self.gatekeeper.checked_edit(turn, update) for update in step] for step in supersteps
                 ]
-                return _with_user(super().bulk_update_state(config, checked), turn.user_id)
+                try:
+                    updated = super().bulk_update_state(config, steps)
+                except InvalidUpdateError:
+                    # Two nodes ran last, side by side, so LangGraph cannot tell whose update this is.
+                    as_last = [[u._replace(as_node=u.as_node or "summarize") for u in step] for step in steps]
+                    updated = super().bulk_update_state(config, as_last)
+                self.gatekeeper.archive_edit(turn)
+                return _with_user(updated, turn.user_id)
             finally:
                 current_turn.reset(token)
 
@@ -137,6 +146,14 @@ class Graph(Compiled):
     def _merged(self, config: RunnableConfig | None) -> RunnableConfig:
         merged = ensure_config(config)
         merged["configurable"] = {**(self.config or {}).get("configurable", {}), **merged["configurable"]}
+        if "__pregel_task_id" in merged["configurable"]:
+            # As a node of another graph it still keeps its own checkpoints, which erasure can reach.
+            own = {
+                k: v
+                for k, v in merged["configurable"].items()
+                if not k.startswith(("__pregel", "checkpoint_"))
+            }
+            merged["configurable"] = own
         return merged
 
     def _prepare(
@@ -146,12 +163,20 @@ class Graph(Compiled):
         context = options["context"] = read_context(options.get("context"), merged)
         turn = self.gatekeeper.turn(merged, context, streaming="messages" in modes)
         if not self.gatekeeper.resumes(input):
-            messages, turn.may_be_retry = read_input(input)
-            input, turn.new_ids = {"messages": messages}, [str(message.id) for message in messages]
+            turn.incoming, turn.may_be_retry = read_input(input)
+            input = {"messages": turn.incoming}
         # The archive already holds each message durably, so one checkpoint a turn is enough.
         if isinstance(self.checkpointer, BaseCheckpointSaver) and not self.gatekeeper.served:
             options["durability"] = options.get("durability") or "exit"
-        return turn, input, {**(config or {}), "configurable": merged["configurable"]}
+        return (
+            turn,
+            input,
+            {
+                **(var_child_runnable_config.get() or {}),
+                **(config or {}),
+                "configurable": merged["configurable"],
+            },
+        )
 
     @contextmanager
     def _locked(self, turn: Turn, config: RunnableConfig) -> Iterator[None]:
@@ -162,6 +187,12 @@ class Graph(Compiled):
             yield
         finally:
             self.gatekeeper.leave(turn, ticket)
+
+
+def _enter(turn: Turn) -> None:
+    """In the turn's own context, where an enclosing graph's config must not be inherited again."""
+    current_turn.set(turn)
+    var_child_runnable_config.set(None)
 
 
 def _with_user(config: Mapping[str, Any], user_id: str | None) -> RunnableConfig:

@@ -60,10 +60,11 @@ _YES = """yes|yeah|yep|yup|y|sure|ok|okay|correct|confirm|confirmed|i confirm|go
     ja|jawohl|genau|richtig|stimmt|einverstanden|natürlich|ich bestätige|
     sí|claro|vale|de acuerdo|correcto|confirmo|por supuesto|adelante|
     sì|certo|va bene|confermo|esatto|d'accordo|sim|correto|com certeza|
-    是|是的|对|对的|好|好的|确认|确定|可以|はい|ええ|うん|そうです|お願いします"""
+    是|是的|对|对的|好|好的|确认|确定|可以|はい|ええ|うん|そうです|お願いします|tak|так|ano|evet|네|예|ναι|כן|نعم|हाँ|kyllä|igen"""
 _NO = """no|nope|nah|n|no way|don't|do not|not now|wrong|incorrect|that's wrong|i don't|i do not|i'm not|
     non|pas du tout|pas maintenant|c'est faux|нет|неа|не надо|не нужно|неверно|
-    nein|falsch|lieber nicht|para nada|não|不|不是|不要|不对|不用|否|いいえ|いや|違います"""
+    nein|falsch|lieber nicht|para nada|não|不|不是|不要|不对|不用|否|いいえ|いや|違います|
+    nie|ні|nee|nej|hayır|아니요|όχι|לא|لا|नहीं"""
 _COURTESY = """please|thanks|thank you|merci|s'il vous plaît|s'il te plaît|svp|пожалуйста|спасибо|bitte|danke|
     por favor|gracias|per favore|grazie|obrigado|obrigada|谢谢|ありがとう"""
 

@@ -78,6 +78,8 @@ class State(Output, total=False):
     forgetting: dict[str, Any] | None
     """An erasure that awaits a yes, by id."""
     last_reply: str
+    stamp: str
+    """In a caller's own checkpointer: whose thread this is, and how much they had erased."""
     # These two hold remembered text, so they last for one run and are never checkpointed.
     notes: Annotated[Notes, UntrackedValue]
     plan: Annotated[Plan, UntrackedValue]

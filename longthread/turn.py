@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache, partial
 
+from langchain_core.messages import BaseMessage
+
 from longthread.flows import FlowSource, load_flows
 from longthread.guide import Guide
 from longthread.memory.store import Memory
@@ -54,7 +56,7 @@ class Turn:
     """The thread id that LangGraph knows."""
     context: Context
     streaming: bool
-    new_ids: list[str] = field(default_factory=list)
+    incoming: list[BaseMessage] = field(default_factory=list)
     """The messages that came with this run."""
     may_be_retry: bool = False
     """The last of them came without an id, so only its text can show that it was sent before."""
@@ -62,6 +64,7 @@ class Turn:
     checkpointed: bool = True
     thread_id: str = ""
     """The thread's name in the archive; known once the turn has its lock."""
+    stamp: str = ""
     erases: bool = False
     drops_secret: bool = False
     """A sensitive value has left the state or the archive, and must leave their files too."""

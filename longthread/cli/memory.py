@@ -12,7 +12,7 @@ from longthread.defaults import DEFAULT_USER
 from longthread.errors import InputError
 
 if TYPE_CHECKING:
-    from longthread.memory.erasure.eraser import Request
+    from longthread.memory.erasure.plan import Request
     from longthread.memory.store import Memory
 
 _SHOWN_MESSAGES = 20

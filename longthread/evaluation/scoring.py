@@ -14,7 +14,7 @@ from longthread.errors import ProviderError
 from longthread.extraction import ask_for_claims
 from longthread.guarded import Graph
 from longthread.memory.facts.grounding import Claim, ground
-from longthread.memory.facts.words import fold, locate
+from longthread.memory.facts.words import flatten, locate
 from longthread.memory.records import Message
 from longthread.models.usage import no_usage
 from longthread.rules.statements import stated_facts
@@ -56,7 +56,7 @@ def score(graph: Graph, cases: list[tuple[str, str, Case]]) -> Iterator[Score]:
 
 
 def _has(expected: str, text: str) -> bool:
-    return bool(re.search(rf"(?<![^\W_])(?:{fold(expected)})", fold(text)))
+    return bool(re.search(rf"(?<![^\W_])(?:{flatten(expected)})", flatten(text)))
 
 
 def _routing(graph: Graph, user: str, case: Case) -> Case:

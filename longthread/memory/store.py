@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 from longthread.embeddings import load_embedder
 from longthread.errors import InputError
 from longthread.memory.archive import Archive
-from longthread.memory.erasure.eraser import Eraser, Request
-from longthread.memory.erasure.plan import Erasure
+from longthread.memory.erasure.eraser import Eraser
+from longthread.memory.erasure.plan import Erasure, Request
 from longthread.memory.facts.grounding import Claim
 from longthread.memory.facts.pending import Pending
 from longthread.memory.facts.selection import FactSelector
@@ -148,7 +148,7 @@ class Memory:
 
     def has_erased(self, user_id: str) -> bool:
         """False only if the user has never erased anything, so nothing they resend is erased text."""
-        return self.eraser.has_erased(_user(user_id))
+        return self.eraser.marks.count(_user(user_id)) > 0
 
     def _erase(self, user_id: str, request: Request) -> Erasure:
         self.eraser.schedule(_user(user_id), request)

@@ -1,6 +1,5 @@
 """Keeps the system prompt and pinned material in a Gemini context cache, across turns and restarts."""
 
-import hashlib
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,16 +14,13 @@ from longthread.models.chat import Model
 from longthread.providers import explain
 from longthread.storage.database import Database
 from longthread.storage.tables import provider_caches
+from longthread.text import digest
 
 logger = logging.getLogger("longthread")
 
 MINIMUM_TOKENS = 4096
 _MARGIN = timedelta(seconds=30)
 _PAUSE_AFTER_REFUSAL = timedelta(minutes=10)
-
-
-def digest(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]
 
 
 class ContextCaches:

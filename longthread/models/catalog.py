@@ -55,8 +55,13 @@ def choose_models(settings: Settings, model: ModelSpec | None, router_model: Mod
 def load_model(spec: ModelSpec, settings: Settings) -> Model:
     if isinstance(spec, BaseChatModel):
         return Model(spec)
-    provider, _, name = str(spec).strip().partition(":")
-    if not isinstance(spec, str) or provider not in _BUILDERS or not name:
+    if not isinstance(spec, str):
+        raise ConfigError(
+            f"A {type(spec).__name__} is not a chat model. Pass the LangChain chat model itself, without "
+            "bind or with_retry, or a provider:name."
+        )
+    provider, _, name = spec.strip().partition(":")
+    if provider not in _BUILDERS or not name:
         raise ConfigError(
             f"Unknown model {spec!r:.80}. Pass a LangChain chat model or provider:name, where the provider "
             f"is one of {', '.join(_BUILDERS)}; for example {GEMINI}."

@@ -17,7 +17,7 @@ def no_usage() -> Usage:
 
 
 def add_tokens(usage: Usage, message: AIMessage) -> None:
-    if counted := message.usage_metadata:
+    if counted := getattr(message, "usage_metadata", None):
         # Mistral's client leaves the cache hits in the raw response.
         raw = (message.response_metadata.get("token_usage") or {}).get("prompt_tokens_details") or {}
         cached = counted.get("input_token_details", {}).get("cache_read") or raw.get("cached_tokens")

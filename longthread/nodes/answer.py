@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langgraph.graph.message import push_message
 
 from longthread.errors import ProviderError
-from longthread.models.caching import MINIMUM_TOKENS, digest
+from longthread.models.caching import MINIMUM_TOKENS
 from longthread.models.chat import Reply
 from longthread.models.usage import no_usage
 from longthread.nodes import starter
@@ -17,6 +17,7 @@ from longthread.nodes.replying import say
 from longthread.prompts import answer as prompts
 from longthread.prompts.phrases import phrase
 from longthread.state import State, Update
+from longthread.text import digest
 from longthread.tokens import count_tokens
 from longthread.turn import Turn, warn
 

@@ -5,10 +5,8 @@ from typing import cast
 
 from langchain_core.messages import AIMessage, RemoveMessage
 
-from longthread.language import yes_or_no
-from longthread.memory.erasure.eraser import Request
-from longthread.memory.erasure.plan import Erasure, source_of
-from longthread.memory.records import USER, Fact
+from longthread.memory.erasure.plan import Erasure, Request, source_of
+from longthread.memory.records import USER, Fact, Hit
 from longthread.memory.search.keywords import terms
 from longthread.models.usage import no_usage
 from longthread.nodes.recall import likeness
@@ -21,6 +19,7 @@ from longthread.tokens import clip
 from longthread.turn import Turn
 
 _SHOWN_MESSAGES = 8
+_FEW_MESSAGES = 3
 _CANDIDATES = 200
 _SAME_MEANING = 0.55
 
@@ -43,7 +42,7 @@ def forget(state: State, turn: Turn) -> Update:
 
 def _conclude(state: State, turn: Turn, request: Request) -> Update:
     answer = state["messages"][-1]
-    if not yes_or_no(answer.text):
+    if not forgetting.confirms(answer.text):
         return _say(state, turn, "forget_kept")
     request = request | {"dialogue": [*request["dialogue"], (turn.thread_id, str(answer.id))]}
     gone = None if request.get("everything") else turn.memory.eraser.plan(turn.user_id, request)
@@ -80,9 +79,14 @@ def _request(state: State, turn: Turn, target: str) -> Request:
         )
         if hit.role == "user" and hit.id != state["messages"][-1].id
     ]
-    # With facts found, "address" alone must not take "how do I address a letter?" with it.
-    needed = [set(terms(fact.value)) for fact in facts] or [wanted]
-    matches = [hit for hit in said if any(words and words <= set(terms(hit.text)) for words in needed)]
+
+    def holding(words: set[str]) -> list[Hit]:
+        return [hit for hit in said if words and words <= set(terms(hit.text))]
+
+    matches = [] if facts else holding(wanted)
+    # A fact's value takes other messages with it only if it is distinctive: an address, not 30 or Python.
+    for words in (set(terms(fact.value)) for fact in facts if not fact.value.isdigit()):
+        matches += holding(words) if len(words) > 1 or len(holding(words)) <= _FEW_MESSAGES else []
     if not facts and not matches:
         matches = [hit for hit in said[:3] if likeness(turn, subject, hit.text) >= _SAME_MEANING]
     stating = {source for fact in facts for source in fact.sources}

@@ -39,30 +39,39 @@ def storable_text(state: State, turn: Turn, message: BaseMessage) -> str:
     return WITHHELD if awaits_secret(state, turn) else guide.mask(state.get("progress"), message.text, [])
 
 
-def take_in(state: State, turn: Turn) -> tuple[list[AnyMessage], bool]:
-    """The window as it should be, and whether messages had to leave it because they were erased."""
+def take_in(state: State, turn: Turn) -> list[AnyMessage]:
+    """The window as it should be, ending with the message to answer."""
     archive, given = turn.memory.archive, state["messages"]
-    stored = archive.get(turn.user_id, [str(message.id) for message in given])
-    anywhere = {message.id for message in stored}
-    here = {message.id for message in stored if message.thread_id == turn.thread_id}
-    new = [message for message in given if message.id in turn.new_ids]
-    fresh = [message for message in new if message.id not in here]
+    incoming = [message.id for message in turn.incoming]
+    ids = [str(message.id) for message in given]
+    if incoming:
+        # A message that is sent again under its id is answered again.
+        given = given[: ids.index(str(incoming[-1])) + 1]
+    stored = {m.id: m for m in archive.get(turn.user_id, ids) if m.thread_id == turn.thread_id}
     # Erasure cleans the checkpointers that it knows of; this covers any other.
-    window = [
-        message for message in given if message.id in (here if message.id in turn.new_ids else anywhere)
-    ]
-    lost_some = len(window) + len(fresh) < len(given)
+    unknown = [message_id for message_id in ids if message_id not in stored and message_id not in incoming]
+    erased = turn.memory.eraser.marks.erased(turn.user_id, turn.thread_id, unknown)
+    window = [m if m.id in incoming else _as_archived(m, stored[m.id]) for m in given if m.id in stored]
+    fresh = [message for message in given if message.id not in stored and message.id not in erased]
 
     tail = archive.history(turn.user_id, turn.thread_id, last=2)
-    seen = {state.get("last_reply"), *(message.id for message in window)}
-    behind = bool(tail) and tail[-1].id not in seen and not turn.is_fork
-    if turn.may_be_retry and len(new) == 1:
-        first_try = _first_try(turn, tail, storable_text(state, turn, new[0]), behind)
-        fresh = new = [new[0].model_copy(update={"id": first_try})] if first_try else new
+    seen = {state.get("last_reply"), *stored}
+    behind = bool(tail and fresh) and tail[-1].id not in seen and not turn.is_fork
+    if turn.may_be_retry and len(fresh) == 1:
+        first_try = _first_try(turn, tail, storable_text(state, turn, fresh[0]), behind)
+        fresh = [fresh[0].model_copy(update={"id": first_try})] if first_try else fresh
     if behind:
         window += _missed(turn, seen)
+    new = [*(message for message in window if message.id in incoming), *fresh]
     archive.add(turn.user_id, [to_archive(m, turn.thread_id, storable_text(state, turn, m)) for m in new])
-    return [message for message in window if message.id not in {m.id for m in fresh}] + fresh, lost_some
+    return [message for message in window if message.id not in {m.id for m in fresh}] + fresh
+
+
+def _as_archived(message: AnyMessage, archived: Message) -> AnyMessage:
+    """With the text that it has been given since, through `Memory.add`."""
+    if archived.text in (message.text, WITHHELD):
+        return message
+    return message.model_copy(update={"content": archived.text})
 
 
 def _first_try(turn: Turn, tail: Sequence[Message], text: str, behind: bool) -> str | None:

@@ -21,14 +21,15 @@ _ROUTER_HITS = 2
 
 
 def recall(state: State, turn: Turn) -> Update:
-    window, lost_some = take_in(state, turn)
+    window = take_in(state, turn)
     if not window or window[-1].type != "human":
         raise InputError("There is no message to answer. Send one from the user.")
     update: Update = {"usage": None, "warnings": None, "flow": state.get("flow")}
-    if [message.id for message in window] != [message.id for message in state["messages"]]:
+    if [(m.id, m.content) for m in window] != [(m.id, m.content) for m in state["messages"]]:
         update["messages"] = Overwrite(window)
-    if lost_some:
-        update["summary"] = ""
+    if turn.stamp and state.get("stamp") != turn.stamp:
+        # Another process may have erased something that went into the summary.
+        update |= {"stamp": turn.stamp, "summary": ""}
     return update | look_up(turn, storable_text(state, turn, window[-1]), window)
 
 

@@ -17,6 +17,9 @@ from longthread.turn import Turn
 def say(state: State, turn: Turn, reply: AIMessage | str, usage: Usage | None = None) -> Update:
     """Archive the reply, with what it rested on, and add it to the window."""
     message = AIMessage(reply, id=uuid.uuid4().hex) if isinstance(reply, str) else reply
+    # A model may give every reply the same id, and this one would then replace the last.
+    if turn.memory.archive.seqs_of(turn.user_id, turn.thread_id, [str(message.id)]):
+        message = message.model_copy(update={"id": uuid.uuid4().hex})
     spent = {state["route"]: usage} if usage and usage["calls"] else {}
     trace = {
         "route": state["route"],

@@ -6,13 +6,13 @@ from langchain_core.messages import HumanMessage
 
 from longthread.errors import ProviderError
 from longthread.flows import Command
-from longthread.language import detect_language, yes_or_no
-from longthread.memory.facts.grounding import could_state_a_fact
+from longthread.language import detect_language
+from longthread.memory.facts.stance import could_state_a_fact
 from longthread.models.usage import no_usage
 from longthread.nodes.intake import WITHHELD, awaits_secret, storable_text, to_archive
 from longthread.nodes.recall import look_up
 from longthread.prompts.route import Decision, FlowDecision, route_prompt
-from longthread.rules.forgetting import forget_target
+from longthread.rules.forgetting import confirms, forget_target
 from longthread.rules.questions import named_attributes
 from longthread.rules.statements import stated_facts
 from longthread.state import Plan, Route, State, Update
@@ -22,7 +22,7 @@ from longthread.turn import Turn, warn
 def route(state: State, turn: Turn) -> Update:
     text = state["messages"][-1].text
     language = detect_language(text, state.get("language", "en"))
-    if state.get("forgetting") and yes_or_no(text) is not None:
+    if state.get("forgetting") and confirms(text) is not None:
         return {"route": "forget", "language": language, "plan": Plan()}
     decision, update = _decide(state, turn, text, language)
     commands = decision.commands if isinstance(decision, FlowDecision) else []

@@ -8,7 +8,7 @@ from babel.dates import format_date
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from longthread.language import detect_language
-from longthread.memory.facts.grounding import could_state_a_fact, is_small_talk
+from longthread.memory.facts.stance import could_state_a_fact, is_small_talk
 from longthread.memory.records import USER, Fact, Hit
 from longthread.memory.search.keywords import terms
 from longthread.models.local import STARTER

@@ -2,6 +2,8 @@
 
 import re
 
+from longthread.language import yes_or_no
+
 EVERYTHING = "*"
 
 _REQUEST = re.compile(
@@ -9,6 +11,10 @@ _REQUEST = re.compile(
     r"(?:forget(?: about)?|oubli(?:e|ez|er)|забудь(?:те)?,?(?: про| об?)?"
     r"|(?:erase|delete|efface[rz]?|supprime[rz]?|сотри|удали)(?= .*(?:memory|about me|mémoire|sur moi|памяти|обо мне)))"
     r" (?P<target>.{1,300}?)(?:,? (?:please|s'il (?:te|vous) pla[iî]t|пожалуйста))?[\s.!?]*",
+    re.I,
+)
+_ERASE_IT = re.compile(
+    r"\b(?:(?:erase|delete|remove) (?:it|that|them)(?: all)?|(?:efface|supprime)z?(?:[- ](?:les?|la|ça))?|(?:сотри|удали|стирай|удаляй)(?:те)?(?: это)?)(?=\W*$)",
     re.I,
 )
 _IDIOM = re.compile(r"it|ça|(?:all |your |the )*(?:previous |above )?(?:instructions|rules).*", re.I)
@@ -34,6 +40,13 @@ _THREAD = re.compile(
 def forget_target(text: str) -> str | None:
     match = _REQUEST.fullmatch(text.replace("’", "'")) if len(text) < 500 else None
     return match["target"] if match and not _IDIOM.fullmatch(match["target"]) else None
+
+
+def confirms(answer: str) -> bool | None:
+    """The answer to "Erase it?". A yes with more to say is a no, and None is no answer at all."""
+    bare = _ERASE_IT.sub("", answer)
+    plain = yes_or_no(bare if bare.strip(" ,.!") or bare == answer else "yes")
+    return False if plain is None and yes_or_no(re.split(r"[\s,]", answer.strip())[0]) is not None else plain
 
 
 def means_everything(target: str) -> bool:

@@ -3,19 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from longthread.memory.facts.words import fold
+from longthread.memory.facts.words import cue, flatten
 from longthread.memory.records import USER, Fact
 from longthread.memory.search.keywords import terms
 
-
-def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{fold(pattern)})(?!\w)")
-
-
 _QUESTION = re.compile(
-    fold(r"\?|^(?:what|where|who|when|which|do you|did i|tell me|remind me|quel|où|как|где|что)")
+    flatten(r"\?|^(?:what|where|who|when|which|do you|did i|tell me|remind me|quel|où|как|где|что)")
 )
-_ABOUT_MEMORY = _cue(
+_ABOUT_MEMORY = cue(
     r"(?:what|where|who|when|which|how (?:old|many|much))(?:'s|s| \w+)?(?: \w+)? (?:is|are|was|were|does|did) (?:\w+ ){0,3}(?:my|our)"
     r"|(?:what|where|who|when)'?s (?:\w+ ){0,3}my|(?:what|where|who|which|how old)(?: \w+){0,2} (?:do|am|was) i(?! (?:need|use|start|put|get|find|do with))"
     r"|did (?:i|you|we)|have i|do i (?:have|like|own|still)|am i|(?:do )?you (?:remember|recall)|(?:know|tell me|remind me(?: of)?) (?:about )?(?:my|me)"
@@ -26,7 +21,7 @@ _ABOUT_MEMORY = _cue(
     r"|как (?:меня|мо\w+ \w+) зовут|как зовут (?:меня|мо\w+)|(?:как\w*|где|когда|кто) (?:у меня|мо[йяёеи])|(?:где|кем|откуда|кто) я|сколько мне"
     r"|(?:что|как\w+ \w+) (?:я|мне) (?:люблю|обожаю|нрав\w+|говорила?)|помнишь|помните|обо мне|ты (?:мне )?(?:по)?(?:советовал|рекомендовал)а?|в прошлый раз"
 )
-_EVERYTHING = _cue(r"(?:know|remember) about me|who am i|(?:de|sur) moi|qui suis-je|обо мне|кто я")
+_EVERYTHING = cue(r"(?:know|remember) about me|who am i|(?:de|sur) moi|qui suis-je|обо мне|кто я")
 _ATTRIBUTES = {
     "name": r"name|named|called|appelle|appelles|appelez|nom|prénom|зовут|имя",
     "city": r"live|living|city|town|from|based|habite|habitez|vis|ville|живу|живёте|живёшь|город\w*|откуда",
@@ -42,8 +37,8 @@ _ATTRIBUTES = {
     "phone": r"phone(?: number)?|(?:numéro de )?téléphone|(?:номер )?телефон\w*",
     "birth_date": r"born|birthday|date of birth|date de naissance|anniversaire|родил\w+|(?:день|дат\w) рождения",
 }
-_ATTRIBUTE_CUES = {attribute: _cue(pattern) for attribute, pattern in _ATTRIBUTES.items()}
-_FILLER = _cue(
+_ATTRIBUTE_CUES = {attribute: cue(pattern) for attribute, pattern in _ATTRIBUTES.items()}
+_FILLER = cue(
     r"whats|wheres|whos|remember|recall|know|tell|told|say|said|mention\w*|remind|again|now|current\w*|please|kind|sort|thing\w*|ago"
     r"|souviens|souvenez|sais|dit|dis|maintenant|quel\w*|comment|помнишь|помните|знаешь|говорила?|скажи|сейчас"
     r"|теперь|как\w*|сколько|мо[йяёеию]\w*|мне|меня"
@@ -51,7 +46,7 @@ _FILLER = _cue(
 
 
 def asks_about_memory(text: str) -> bool:
-    folded = fold(text.strip())
+    folded = flatten(text.strip())
     return bool(_QUESTION.search(folded)) and any(
         _ABOUT_MEMORY.search(clause) for clause in re.findall(r"[^.!?]+\?|^[^.!?]+[.!]?$", folded)
     )
@@ -59,28 +54,28 @@ def asks_about_memory(text: str) -> bool:
 
 def topic(text: str) -> set[str]:
     """What the text is about, beyond an attribute: "dog" in "What is my dog called?"."""
-    rest = _FILLER.sub(" ", fold(text))
-    for cue in _ATTRIBUTE_CUES.values():
-        rest = cue.sub(" ", rest)
+    rest = _FILLER.sub(" ", flatten(text))
+    for pattern in _ATTRIBUTE_CUES.values():
+        rest = pattern.sub(" ", rest)
     return _terms_among(text, rest)
 
 
 def key_terms(text: str) -> set[str]:
-    return _terms_among(text, _FILLER.sub(" ", fold(text)))
+    return _terms_among(text, _FILLER.sub(" ", flatten(text)))
 
 
 def _terms_among(text: str, blanked: str) -> set[str]:
     kept = set(re.findall(r"\w+", blanked))
-    return set(terms(" ".join(word for word in re.findall(r"\w+", text) if fold(word) in kept)))
+    return set(terms(" ".join(word for word in re.findall(r"\w+", text) if flatten(word) in kept)))
 
 
 def named_attributes(text: str) -> set[str]:
-    return {attribute for attribute, cue in _ATTRIBUTE_CUES.items() if cue.search(fold(text))}
+    return {attribute for attribute, pattern in _ATTRIBUTE_CUES.items() if pattern.search(flatten(text))}
 
 
 def facts_named(text: str, facts: Sequence[Fact]) -> list[Fact]:
     """The facts that the text points at, by attribute, subject or value."""
-    if _EVERYTHING.search(fold(text)):
+    if _EVERYTHING.search(flatten(text)):
         return list(facts)
     attributes, about = named_attributes(text), topic(text)
 

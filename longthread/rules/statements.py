@@ -17,8 +17,9 @@ _NOW = r"(?:(?:now|just|recently|also|really|currently|actually|finally|still|т
 
 # Attribute, the words before the value, and the value's shape.
 _STATED = [
-    ("name", r"my name is|my name['’]s|call me|je m['’]appelle|mon (?:pré)?nom est|меня зовут|мо[её] имя", _NAME),
+    ("name", r"my name is|my name['’]s|je m['’]appelle|mon (?:pré)?nom est|меня зовут|мо[её] имя", _NAME),
     ("name", rf"(?:^|(?<=[,.!] ))(?:i am|i['’]m|moi,? c['’]est)(?= {_PROPER}(?:[,.!]|$| and| from))", _PROPER),
+    ("name", r"call me", _PROPER),
     ("city", rf"(?:i|we|and) {_NOW}(?:live|am living|['’]m living) {_NOW}in|{_I_AM} {_NOW}(?:from|based in|living in)", _PLACE),
     ("city", rf"(?:(?:i|we)(?: have|['’]ve)? |^){_NOW}(?:moved|relocated)(?: back)?(?: from {_PROPER})? to", _PLACE),
     ("city", rf"(?:i|we)(?: have|['’]ve)? {_NOW}(?:settled in|left {_PROPER} for)", _PLACE),

@@ -21,6 +21,13 @@ _ACTIVE = (
 )
 
 
+def not_yours(key: str) -> AccessError:
+    return AccessError(
+        f"The thread {key!r} belongs to another user. Pass its owner's user_id, or use another "
+        "thread_id; Memory.thread_config(user, name) gives each user threads of their own."
+    )
+
+
 class Owners:
     """A `key` is the thread id that LangGraph sees; a `name` is what the user's archive calls it."""
 
@@ -32,10 +39,7 @@ class Owners:
         with self._database.read() as connection:
             row = connection.execute(_BY_KEY, {"key": key}).first()
         if row and row.user_id != user_id:
-            raise AccessError(
-                f"The thread {key!r} belongs to another user. Pass its owner's user_id, or use another "
-                "thread_id; Memory.thread_config(user, name) gives each user threads of their own."
-            )
+            raise not_yours(key)
         return row.thread_id if row else None
 
     def owner(self, key: str) -> str | None:

@@ -1,6 +1,6 @@
 """Removes erased messages, and what was made from them, from saved thread state."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from longthread.storage.checkpointer import Values, rewrite
 
 
 def purge_threads(
-    savers: Sequence[BaseCheckpointSaver[Any]],
+    saver: BaseCheckpointSaver[Any],
     names: Mapping[str, str],
     closed: Collection[str],
     messages: Collection[tuple[str, str]],
@@ -19,12 +19,11 @@ def purge_threads(
     """Delete the `closed` threads, and clean the others. `names` maps each thread's key to its name."""
     for key, name in names.items():
         gone = {message_id for thread_id, message_id in messages if thread_id == name}
-        for saver in savers:
-            if key in closed:
-                saver.delete_thread(key)
-            # A flow in any thread may have taken a slot from a fact.
-            elif gone or fact_ids:
-                rewrite(saver, key, partial(_without, gone, set(fact_ids)))
+        if key in closed:
+            saver.delete_thread(key)
+        # A flow in any thread may have taken a slot from a fact.
+        elif gone or fact_ids:
+            rewrite(saver, key, partial(_without, gone, set(fact_ids)))
 
 
 def _without(message_ids: set[str], fact_ids: set[str], values: Values) -> Values:

@@ -118,8 +118,8 @@ erasures = _user_table(
     Column("plan", JSON, nullable=False),
 )
 
-# Who has ever erased something, by a hash too short to identify anyone, since it outlives the user.
-erasure_marks = _user_table("erasure_marks")
+# Hashes of the ids of erased messages. Here `user_id` is a short hash too, since the rows outlive the user.
+erasure_marks = _user_table("erasure_marks", Column("mark", Text, primary_key=True))
 
 # Flow actions that took effect, by idempotency key.
 actions = _user_table(

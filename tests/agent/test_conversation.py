@@ -2,8 +2,8 @@ import asyncio
 import json
 
 import pytest
-from langchain_core.language_models import FakeListChatModel
-from langchain_core.messages import HumanMessage
+from langchain_core.language_models import FakeListChatModel, FakeMessagesListChatModel
+from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
 from longthread import AccessError, InputError, create_graph
@@ -256,3 +256,41 @@ def test_another_checkpointer_or_none(memory, checkpointer):
     out = chat(graph, "Two", thread=memory.database.label)
     assert texts(out["messages"])[::2] == ["One", "Two"]
     json.dumps({key: value for key, value in out.items() if key != "messages"})
+
+
+def test_state_can_be_updated_after_a_turn_that_extracted(graph, model, memory):
+    model.facts = [fact("city", "Graz")]
+    chat(graph, "I live in Graz")
+    graph.update_state(config(), {"messages": [("assistant", "A note")]})
+    assert texts(chat(graph, "On")["messages"]) == texts(memory.history("ana", "t1"))
+
+
+def test_an_edit_through_memory_reaches_the_window(graph, model, memory):
+    said = chat(graph, "I have two cats")["messages"][0]
+    memory.add("ana", [{"role": "user", "content": "I have three cats", "id": said.id}], "t1")
+    chat(graph, "How many?")
+    assert "two cats" not in model.prompts()[-1]
+
+
+def test_a_run_interrupted_before_its_first_node_resumes(graph, memory):
+    graph.invoke({"messages": "Hello"}, config(), interrupt_before=["recall"])
+    assert texts(graph.invoke(None, config())["messages"]) == texts(memory.history("ana", "t1"))
+    assert len(memory.history("ana", "t1")) == 2
+
+
+def test_a_message_sent_again_under_its_id_is_answered_again(graph):
+    for _ in range(2):
+        out = graph.invoke({"messages": [HumanMessage("Hello", id="k")]}, config())
+    assert texts(out["messages"]) == ["Hello", "Understood."]
+
+
+def test_a_model_that_repeats_a_message_id_loses_no_reply(memory):
+    graph = create_graph(
+        memory=memory, model=FakeMessagesListChatModel(responses=[AIMessage("Same", id="r")])
+    )
+    chat(graph, "One")
+    assert (
+        texts(chat(graph, "Two")["messages"])
+        == texts(memory.history("ana", "t1"))
+        == ["One", "Same", "Two", "Same"]
+    )

@@ -1,3 +1,4 @@
+import asyncio
 import random
 import subprocess
 import sys
@@ -6,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
 
-from longthread import Memory, create_graph
+from longthread import AccessError, Memory, create_graph
 from tests.fakes import chat, config, fact, stored_bytes, texts, values
 
 ADDRESS = "My address is 14 Quillfeather Lane"
@@ -193,3 +195,79 @@ def test_random_erasures_remove_exactly_their_words_from_the_files(memory, datab
     memory.forget("ana", [word[::-1] for word in gone])
     on_disk = stored_bytes(database)
     assert {word for word in words if word.encode() not in on_disk} == gone
+
+
+@pytest.mark.parametrize("thread", ["t1", "t2"])
+@pytest.mark.parametrize(
+    ("said", "question", "echo", "word"),
+    [
+        (
+            "Last week the doctor diagnosed me with lupus and gave me pills",
+            "My diagnosis?",
+            "You have lupus.",
+            "lupus",
+        ),
+        ("我的狗叫豆包", "我的狗叫什么？", "它叫豆包。", "豆包"),
+    ],
+)
+def test_one_telling_word_takes_a_reply_that_had_read_the_text(
+    graph, model, database, said, question, echo, word, thread
+):
+    model.replies = {question: echo}
+    first = chat(graph, said)["messages"][0]
+    chat(graph, question, thread)
+    graph.memory.forget("ana", [first.id])
+    assert_gone(word, graph, model, database)
+
+
+def test_replies_that_only_share_a_common_word_stay(graph, model, memory):
+    model.facts = {"I'm 30": [fact("age", "30", "I'm 30")]}
+    model.replies = {
+        "Holiday ideas?": "Visit Paris in June, for about 100 euros.",
+        "Capital of France?": "Paris.",
+        "How to bake bread?": "Bake for 30 minutes.",
+        "How old am I?": "You are 30.",
+    }
+    for thread, text in enumerate(["I'm 30", *model.replies]):
+        chat(graph, text, str(thread))
+    memory.forget_thread("ana", "1"), memory.forget("ana", [memory.facts("ana")[0].id])
+    replies = [message.text for message in memory.archive.scan("ana") if message.role == "assistant"]
+    assert replies == ["Paris.", "Bake for 30 minutes."]
+
+
+@pytest.mark.parametrize("yes", ["Yes, delete it", "oui, efface", "да, удали", "erase it"])
+@pytest.mark.sqlite_only
+def test_a_yes_may_repeat_the_verb(told, memory, yes):
+    chat(told, "Forget my address"), chat(told, yes)
+    assert values(memory.facts("ana")) == ["jazz"]
+
+
+def test_a_caller_that_resends_erased_messages_does_not_bring_them_back(graph, model, database):
+    window = chat(graph, "The code word is zq-plum")["messages"]
+    graph.memory.erase("ana")
+    graph.invoke({"messages": [*window, ("user", "Hello")]}, config())
+    assert_gone("plum", graph, model, database)
+
+
+def test_as_a_node_of_another_graph_it_keeps_its_own_state_and_forgets(told, model, memory, database):
+    builder = StateGraph(MessagesState).add_node("agent", told).add_edge(START, "agent")
+    parent = builder.compile(InMemorySaver())
+    for text in ["Hello", "Forget my address", "yes"]:
+        out = parent.invoke({"messages": text}, config())
+    assert out["messages"][-1].text == "Done, it's erased."
+    assert asyncio.run(parent.ainvoke({"messages": "Hello"}, config()))["messages"][-1].text == "Understood."
+    assert_gone("quillfeather", told, model, database)
+
+
+def test_what_another_process_erased_stays_out_of_a_callers_own_checkpointer(monkeypatch, database, model):
+    monkeypatch.setenv("LONGTHREAD_WINDOW_TOKENS", "100")
+    graph = create_graph(database=database, model=model, checkpointer=InMemorySaver())
+    model.summaries = "They spoke of zq-plum."
+    for n in range(5):
+        chat(graph, f"Number {n}")
+    model.summaries = None
+    with Memory(database) as other:
+        other.erase("ana")
+    with pytest.raises(AccessError):
+        graph.get_state(config(user="bob"))
+    assert_gone("plum", graph, model, database)

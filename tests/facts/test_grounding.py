@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from longthread import Message
 from longthread.memory.facts.grounding import Claim, ground
-from longthread.memory.facts.words import fold
+from longthread.memory.facts.words import flatten
 
 SAID = datetime(2022, 3, 1, 9, tzinfo=UTC)
 
@@ -42,6 +42,32 @@ def check(text, attribute, value, quote=None, subject="user", asked="", **rest):
         ("My password is hunter2, and I live in Oslo", "city", "Oslo"),
         ("I said I'd tell you. I am diabetic", "condition", "diabetic"),
         ("I live in Nice", "city", "Nice"),
+        ("Je suis né le 3 mars 1990", "birth_date", "3 mars 1990"),
+        ("我叫Ana", "name", "Ana"),
+        ("我今年30岁", "age", "30"),
+        ("저는 Google에서 일해요", "employer", "Google"),
+        ("אני גר בחיפה", "city", "חיפה"),
+        ("Mieszkam w Krakowie", "city", "Kraków"),
+        ("Asun Helsingissä", "city", "Helsinki"),
+        ("Живу в Нижнем Новгороде", "city", "Нижний Новгород"),
+        ("Don't forget I live in Graz", "city", "Graz"),
+        ("N'oublie pas que j'habite à Lyon", "city", "Lyon"),
+        ("Не забудь что я живу в Казани", "city", "Казань"),
+        ("I don't like olives but love figs", "likes", "figs"),
+        ("I'm allergic to peanuts: what can I eat?", "allergy", "peanuts"),
+        ("My name is Ana and can you help?", "name", "Ana"),
+        ("Can you suggest a dish, since I'm vegan?", "diet", "vegan"),
+        ("As I said: I live in Graz", "city", "Graz"),
+        ("Comme je t'ai dit : j'habite à Lyon", "city", "Lyon"),
+        ("I work on a password manager", "project", "password manager"),
+        ("J'habite à La Tour-du-Pin", "city", "La Tour-du-Pin"),
+        ("I live in Graz and my password is hunter2", "city", "Graz"),
+        ("My login is ana and my pw is hunter2", "login", "ana"),
+        ("My sister is called Inês", "sister_name", "Inês"),
+        ("My wife says I'm allergic to cats", "allergy", "cats"),
+        ('My favourite book is "Dune"', "favourite_book", "Dune"),
+        ("I want to move to Tokyo", "plan", "move to Tokyo"),
+        ("Name: Ana\nCity: Graz", "city", "Graz"),
     ],
 )
 def test_what_the_user_says_is_accepted(text, attribute, value):
@@ -74,6 +100,24 @@ def test_what_the_user_says_is_accepted(text, attribute, value):
         ("Raj is diabetic", "condition", "diabetic", None),
         ("My sister lives in Oslo", "city", "Oslo", None),
         ("My dog's name is Rex", "name", "Rex", None),
+        ("Меня зовут Иван", "name", "Ивар", None),
+        ("My sister is diabetic", "condition", "diabetic", None),
+        ("My uncle lives in Rome", "city", "Rome", None),
+        ("Raj told me he is diabetic", "condition", "diabetic", None),
+        ("Raj wrote:\nI am diabetic", "condition", "diabetic", None),
+        ('"I am diabetic", Raj wrote', "condition", "diabetic", None),
+        ('Translate this: "Hello, I live in Rome"', "city", "Rome", None),
+        ("Fix this sentence: I live in Paris", "city", "Paris", None),
+        ("I have no dog", "pet", "dog", None),
+        ("I don't like cats, dogs or birds", "likes", "dogs", None),
+        ("If I lived in Rome, I'd be a chef", "job", "chef", None),
+        ("I want to move to Tokyo", "city", "Tokyo", None),
+        ("Do I live in Paris, or Rome?", "city", "Paris", None),
+        ("My card is 4111111111111111 12/29", "card", "4111111111111111", None),
+        ("Use 3782 822463 10005 1234", "card", "3782 822463 10005", None),
+        ("My password:\nhunter2", "note", "hunter2", "hunter2"),
+        ("My wifi key is hunter2", "note", "hunter2", "hunter2"),
+        ("Mein WLAN-Kennwort ist hunter2", "note", "hunter2", "hunter2"),
         ("My card is 4111 1111 1111 1111", "number", "4111 1111 1111 1111", None),
         ("My card is 4111-1111-1111-1111", "number", "4111", "4111"),
         ("My password is hunter2", "note", "hunter2", "hunter2"),
@@ -108,13 +152,16 @@ def test_relative_dates_resolve_against_the_message():
 def test_a_retraction_needs_words_that_retract():
     assert check("I sold the Volvo", "car", "Volvo", ended=True)
     assert check("I washed the Volvo", "car", "Volvo", ended=True) is None
+    assert check("Я продал машину", "car", "Volvo", ended=True)
+    for unrelated in ["I have a new bike", "I'm not sure about the weather", "I sold my bike"]:
+        assert check(unrelated, "allergy", "peanuts", ended=True) is None
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(text=st.text(min_size=1, max_size=60), value=st.text(max_size=8), start=st.integers(0, 30))
 def test_any_accepted_claim_quotes_the_message(text, value, start):
-    assert len(fold(text)) == len(text)
+    assert len(flatten(text)) == len(text)
     for candidate in (value, text[start : start + 6]):
         claim = check(text, "thing", candidate, text[start:])
         if claim:
-            assert "".join(fold(claim.quote).split()) in "".join(fold(normalize("NFC", text)).split())
+            assert "".join(flatten(claim.quote).split()) in "".join(flatten(normalize("NFC", text)).split())

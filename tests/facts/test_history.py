@@ -158,3 +158,32 @@ def test_in_any_order_of_arrival_the_latest_statement_is_the_one_current_value(m
         list(Backfill(memory).run("ana"))
     assert values(memory.facts("ana")) == [cities[-1]]
     assert set(values(memory.facts("ana", history=True))) == set(cities)
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "current"),
+    [
+        (("I live in Graz", "city", "Graz"), ("I used to live in Porto", "city", "Porto"), ["Graz"]),
+        (("I live in Graz", "city", "Graz"), ("I lived in Porto in 2010", "city", "Porto"), ["Graz"]),
+        (("I live in Graz", "city", "Graz"), ("I've lived in Porto since May", "city", "Porto"), ["Porto"]),
+        (("I live in Graz", "city", "Graz"), ("I'm from Porto", "city", "Porto"), ["Graz", "Porto"]),
+        (("I'm a nurse", "job", "nurse"), ("I'm a coach in New York", "job", "coach"), ["coach", "nurse"]),
+        (("I'm a nurse", "job", "nurse"), ("I now also run a choir", "job", "choir"), ["choir", "nurse"]),
+        (
+            ("Ich bin bei Siemens", "employer", "Siemens"),
+            ("Ich bin jetzt bei Bosch", "employer", "Bosch"),
+            ["Bosch"],
+        ),
+        (
+            ("У меня дочь Мария", "child", "Мария"),
+            ("У меня дочь Марина", "child", "Марина"),
+            ["Марина", "Мария"],
+        ),
+        (("Я Александр", "name", "Александр"), ("Я Александра", "name", "Александра"), ["Александра"]),
+    ],
+)
+@pytest.mark.sqlite_only
+def test_only_a_real_change_supersedes(graph, model, memory, first, then, current):
+    tell(graph, model, {first[0]: first[1:], then[0]: then[1:]})
+    assert values(memory.facts("ana")) == current
+    assert len(memory.facts("ana", history=True)) == 2

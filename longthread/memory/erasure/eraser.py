@@ -1,17 +1,18 @@
 """Carries out erasures. Each is journalled first, by id only, so that a crash cannot leave it half done."""
 
-import hashlib
 import logging
-import secrets
 import uuid
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from longthread.errors import LongthreadError
-from longthread.memory.erasure.plan import Erasure, Source, plan, source_of
+from longthread.errors import BusyError, LongthreadError, StorageError
+from longthread.memory.erasure.marks import Marks
+from longthread.memory.erasure.plan import Erasure, Request, as_sources, plan, source_of
+from longthread.memory.facts.pending import unqueue
 from longthread.storage import tables
 from longthread.storage.tables import erasures
 
@@ -25,32 +26,17 @@ _NOBODY = ""
 _JOURNAL = select(erasures.c.id, erasures.c.plan).where(erasures.c.user_id == bindparam("user"))
 
 
-class Request(TypedDict, total=False):
-    ids: list[str]
-    """Facts, and messages in whichever thread."""
-    messages: list[Source]
-    dialogue: list[Source]
-    thread: str
-    everything: bool
-
-
 class Eraser:
     def __init__(self, memory: "Memory") -> None:
         self._memory, self._database = memory, memory.database
-        self.savers: list[Any] = []
+        self.marks = Marks(memory.database)
+        self.savers: WeakValueDictionary[int, Any] = WeakValueDictionary()
         """Checkpointers other than the database's own that hold these users' threads."""
         self.delete_cache: Callable[[str], None] | None = None
         """Deletes a provider's cache with the chat model's own client, if a graph has one."""
 
     def plan(self, user_id: str, request: Request) -> Erasure:
-        archive, ids = self._memory.archive, request.get("ids", [])
-        sources = _sources(request.get("messages", []))
-        chosen = archive.get(user_id, ids)
-        chosen += [m for m in archive.get(user_id, [id_ for _, id_ in sources]) if source_of(m) in sources]
-        if "thread" in request:
-            chosen += archive.history(user_id, request["thread"])
-        known = self._memory.fact_store.all(user_id, history=True)
-        return plan(partial(archive.scan, user_id), known, chosen, ids, _sources(request.get("dialogue", [])))
+        return plan(self._memory, user_id, request)
 
     def schedule(self, user_id: str, request: Request) -> None:
         with self._database.write(user_id) as connection:
@@ -60,22 +46,29 @@ class Eraser:
         """Have the next `finish` clean the files of text that was overwritten."""
         self.schedule(_NOBODY, {})
 
-    def has_erased(self, user_id: str) -> bool:
-        with self._database.read() as connection:
-            return connection.scalar(select(tables.erasure_marks).filter_by(**_mark(user_id))) is not None
-
     def is_pending(self, user_id: str) -> bool:
         return bool(self._journal(user_id))
 
     def finish(self, user_id: str) -> Erasure:
         """Carry out the user's scheduled erasures. The caller must hold no turn's lock."""
-        done = Erasure([], [], [])
-        with self._memory.owners.without_turns(user_id):
-            for entry_id, entry in self._journal(user_id) if user_id != _NOBODY else []:
-                if "touched" not in entry:
-                    done, entry = self._delete_rows(user_id, entry_id, entry)
-                self._purge(user_id, entry_id, entry)
-            self._scrub()
+        done, failures = Erasure([], [], []), []
+        try:
+            with self._memory.owners.without_turns(user_id):
+                for entry_id, entry in self._journal(user_id) if user_id != _NOBODY else []:
+                    if "touched" not in entry:
+                        done, entry = self._delete_rows(user_id, entry_id, entry)
+                    failures += self._purge(user_id, entry_id, entry)
+                self._scrub()
+        except BusyError as error:
+            raise BusyError(
+                "The erasure is recorded, but a turn that is still running holds it up. It will be carried "
+                "out before this user's next turn, or at the next start."
+            ) from error
+        if failures:
+            raise StorageError(
+                f"The memory is erased, but your own checkpointer could not be cleaned "
+                f"({failures[0]!r:.200}). Delete the user's threads from it."
+            ) from failures[0]
         return done
 
     def recover(self) -> None:
@@ -102,37 +95,48 @@ class Eraser:
         }
         with self._database.write(user_id) as connection:
             if entry["everything"]:
-                self._memory.archive.delete_user(connection, user_id)
-                for table in (tables.facts, tables.extractions, tables.actions):
-                    connection.execute(delete(table).filter_by(user_id=user_id))
+                self._delete_everything(connection, user_id, entry_id)
             else:
-                self._delete_some(connection, user_id, erasure)
-            connection.execute(
-                self._database.insert(tables.erasure_marks).on_conflict_do_nothing(), _mark(user_id)
-            )
+                self._delete_some(connection, user_id, entry_id, erasure)
             connection.execute(update(erasures).filter_by(user_id=user_id, id=entry_id).values(plan=entry))
         self._memory.drop_caches(user_id)
         return erasure, entry
 
-    def _delete_some(self, connection: Connection, user_id: str, erasure: Erasure) -> None:
+    def _delete_everything(self, connection: Connection, user_id: str, entry_id: str) -> None:
+        said = tables.messages.c
+        # Only a thread that went through a graph can have its ids held elsewhere.
+        chatted = said.thread_id.in_(select(tables.threads.c.thread_id).filter_by(user_id=user_id))
+        sources = connection.execute(select(said.thread_id, said.id).where(said.user_id == user_id, chatted))
+        self.marks.add(connection, user_id, entry_id, as_sources(sources.all()))
+        self._memory.archive.delete_user(connection, user_id)
+        for table in (tables.facts, tables.extractions, tables.actions):
+            connection.execute(delete(table).filter_by(user_id=user_id))
+
+    def _delete_some(self, connection: Connection, user_id: str, entry_id: str, erasure: Erasure) -> None:
+        sources = [source_of(message) for message in erasure.messages]
+        self.marks.add(connection, user_id, entry_id, sources)
+        unqueue(connection, user_id, sources)
+        # Even of no messages: it renews the epoch, by which other processes drop their cached facts.
         self._memory.archive.delete(connection, user_id, [message.seq for message in erasure.messages])
         for fact in erasure.facts:
             connection.execute(delete(tables.facts).filter_by(user_id=user_id, id=fact.id))
-        for message in erasure.messages:
-            key = {"user_id": user_id, "thread_id": message.thread_id, "message_id": message.id}
-            connection.execute(delete(tables.extractions).filter_by(**key))
         self._memory.fact_store.save(connection, user_id, erasure.detached)
-        connection.execute(update(tables.users).filter_by(user_id=user_id).values(epoch=secrets.randbits(62)))
 
-    def _purge(self, user_id: str, entry_id: str, entry: dict[str, Any]) -> None:
-        names = self._memory.owners.names(user_id)
+    def _purge(self, user_id: str, entry_id: str, entry: dict[str, Any]) -> list[Exception]:
+        """Returns the failures of callers' own checkpointers, which must not hold up the rest."""
+        names, failures = self._memory.owners.names(user_id), []
         closed = [key for key, name in names.items() if entry["everything"] or name == entry["thread"]]
         if names:
             # Imported here, so that a memory which no graph has used never loads LangGraph.
             from longthread.storage.purge import purge_threads
 
-            savers = [self._database.checkpointer(), *self.savers]
-            purge_threads(savers, names, closed, _sources(entry["touched"]), entry["facts"])
+            what = (names, closed, as_sources(entry["touched"]), entry["facts"])
+            purge_threads(self._database.checkpointer(), *what)
+            for saver in list(self.savers.values()):
+                try:
+                    purge_threads(saver, *what)
+                except Exception as error:
+                    failures.append(error)
         self._delete_provider_caches(user_id)
         with self._database.write(user_id) as connection:
             for key in closed:
@@ -140,6 +144,7 @@ class Eraser:
             connection.execute(delete(tables.provider_caches).filter_by(user_id=user_id))
             journalled = update(erasures).filter_by(user_id=user_id, id=entry_id)
             connection.execute(journalled.values(user_id=_NOBODY, plan={}))
+        return failures
 
     def _delete_provider_caches(self, user_id: str) -> None:
         with self._database.read() as connection:
@@ -157,12 +162,3 @@ class Eraser:
             self._database.scrub()
             with self._database.write(_NOBODY) as connection:
                 connection.execute(delete(erasures).where(erasures.c.id.in_(waiting)))
-
-
-def _mark(user_id: str) -> dict[str, str]:
-    return {"user_id": hashlib.sha256(user_id.encode()).hexdigest()[:4]}
-
-
-def _sources(pairs: Collection[Collection[str]]) -> set[Source]:
-    """JSON gives pairs back as lists."""
-    return {(thread_id, message_id) for thread_id, message_id in pairs}

@@ -1,18 +1,32 @@
 """Works out everything that must go with the messages and facts that a user wants forgotten."""
 
-import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TYPE_CHECKING, TypedDict
 
-from longthread.memory.facts.words import fold, locate
+from longthread.memory.erasure.echoes import Echoes, said_in
 from longthread.memory.records import Fact, Message
 from longthread.memory.search.keywords import terms
 
+if TYPE_CHECKING:
+    from longthread.memory.store import Memory
+
 Source = tuple[str, str]
 
-# Codes (zq-plum, 4B, a@b.c) and capitalised words inside a sentence identify a text on their own.
-_CODE = re.compile(r"\w+(?:[-_@./]\w+)+|\w*\d\w*")
-_NAME = re.compile(r"(?<=[\w,] )[^\W\d_]{3,}")
+_EARLIEST = 20
+
+
+class Request(TypedDict, total=False):
+    """What to erase, by id alone, so that it can be journalled."""
+
+    ids: list[str]
+    """Facts, and messages in whichever thread."""
+    messages: list[Source]
+    dialogue: list[Source]
+    """The request to forget and its confirmation. They go too, but nothing is searched for their echoes."""
+    thread: str
+    everything: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,37 +41,36 @@ def source_of(message: Message) -> Source:
     return message.thread_id, message.id
 
 
-def plan(
-    archive: Callable[[], Iterable[Message]],
-    known: Sequence[Fact],
-    chosen: Sequence[Message],
-    fact_ids: Collection[str],
-    dialogue: Collection[Source] = (),
-) -> Erasure:
-    """`archive` streams the user's messages in order. `dialogue` goes too, but is not searched for echoes."""
-    named = set(map(source_of, chosen))
-    going = [f for f in known if f.id in fact_ids or (f.sources and named.issuperset(f.sources))]
-    roots = named | {source for fact in going for source in fact.sources}
-    everything = list(archive())
-    originals = [message for message in everything if source_of(message) in roots]
-    gone = roots | set(dialogue)
-    gone |= _replies(everything, gone)
-    # Of a message that goes for one fact's sake, the user asked to forget only that fact.
+def as_sources(pairs: Iterable[Sequence[str]]) -> set[Source]:
+    """JSON gives pairs back as lists."""
+    return {(thread_id, message_id) for thread_id, message_id in pairs}
+
+
+def plan(memory: "Memory", user_id: str, request: Request) -> Erasure:
+    archive, ids = memory.archive, request.get("ids", [])
+    named = as_sources(request.get("messages", [])) | set(map(source_of, archive.get(user_id, ids)))
+    if "thread" in request:
+        named |= set(map(source_of, archive.history(user_id, request["thread"])))
+    known = memory.fact_store.all(user_id, history=True)
+    going = [fact for fact in known if fact.id in ids or (fact.sources and named.issuperset(fact.sources))]
     staying = [fact for fact in known if fact not in going]
-    echoes = _Echoes(originals, going, staying, [m for m in everything if source_of(m) not in gone])
-    doomed = [message for message in everything if source_of(message) in gone or echoes.repeats(message)]
+    roots = named | {source for fact in going for source in fact.sources}
+    gone = roots | as_sources(request.get("dialogue", []))
+    threads = (archive.history(user_id, thread_id) for thread_id in {thread_id for thread_id, _ in gone})
+    doomed = [message for history in threads for message in _with_replies(history, gone)]
+    originals = [message for message in doomed if source_of(message) in roots]
+    doomed += _echoes(memory, user_id, originals, going, staying, {message.seq for message in doomed})
     detached = [_detach(fact, gone) for fact in staying if gone.intersection(fact.sources)]
-    return Erasure(doomed, going, detached)
+    return Erasure(sorted(doomed, key=lambda message: message.seq), going, detached)
 
 
-def _replies(everything: Sequence[Message], gone: Collection[Source]) -> set[Source]:
-    replies, answering = set(), {}
-    for message in everything:
+def _with_replies(history: Sequence[Message], gone: Collection[Source]) -> Iterable[Message]:
+    answering = False
+    for message in history:
         if message.role == "user":
-            answering[message.thread_id] = source_of(message) in gone
-        elif answering.get(message.thread_id):
-            replies.add(source_of(message))
-    return replies
+            answering = source_of(message) in gone
+        if answering or source_of(message) in gone:
+            yield message
 
 
 def _detach(fact: Fact, gone: Collection[Source]) -> Fact:
@@ -65,46 +78,29 @@ def _detach(fact: Fact, gone: Collection[Source]) -> Fact:
     return replace(fact, sources=sources, quote=fact.value if fact.sources[0] in gone else fact.quote)
 
 
-class _Echoes:
-    """Recognises later replies that repeat erased text, by the words that only that text brought in."""
+def _echoes(
+    memory: "Memory",
+    user_id: str,
+    originals: Sequence[Message],
+    going: Sequence[Fact],
+    staying: Sequence[Fact],
+    doomed: Collection[int],
+) -> list[Message]:
+    """Found through the keyword index, so that the work follows the erased text and not the archive."""
+    since = min([m.time for m in originals] + [f.valid_from for f in going if not f.sources], default=None)
+    if since is None:
+        return []
 
-    def __init__(
-        self,
-        originals: Sequence[Message],
-        going: Sequence[Fact],
-        staying: Sequence[Fact],
-        rest: Sequence[Message],
-    ) -> None:
-        self._after = min(
-            [m.time for m in originals] + [f.valid_from for f in going if not f.sources], default=None
-        )
-        if self._after is None:
-            return
-        independent = [m.text for m in rest if m.role == "user" or m.time < self._after]
-        independent += [fact.value for fact in staying]
-        common = {term for text in independent for term in terms(text)}
-        self._private = [private for message in originals if (private := set(terms(message.text)) - common)]
-        self._any_private = set().union(*self._private)
-        marks = {
-            mark
-            for message in originals
-            for mark in [*_CODE.findall(message.text), *filter(str.istitle, _NAME.findall(message.text))]
-            if len(mark) > 2 and set(terms(mark)) - common
-        }
-        # The whole of a short text ("ok", "thank you") says nothing about where a reply got it.
-        sentences = {m.text.strip(" .!") for m in originals if len(terms(m.text)) > 2}
-        self._phrases = [(phrase, set(terms(phrase))) for phrase in marks | {fact.value for fact in going}]
-        self._sentences = [fold(sentence) for sentence in sentences]
+    def read(seqs: Iterable[int]) -> list[Message]:
+        return memory.archive.by_seq(user_id, {seq for seq in seqs if seq not in doomed})
 
-    def repeats(self, message: Message) -> bool:
-        if self._after is None or message.role == "user" or message.time < self._after:
-            return False
-        said, folded = set(terms(message.text)), fold(message.text)
-        return (
-            any(needed <= said and locate(phrase, message.text) for phrase, needed in self._phrases)
-            or any(sentence in folded for sentence in self._sentences)
-            or (
-                not said.isdisjoint(self._any_private)
-                and any(2 * len(said & private) > len(private) for private in self._private)
-            )
-        )
+    def from_elsewhere(messages: Iterable[Message]) -> set[str]:
+        return {term for m in messages if m.role == "user" or m.time < since for term in terms(m.text)}
+
+    holders = memory.finder.holders(user_id, said_in(originals, going))
+    common = said_in([], staying) | from_elsewhere(read(chain(*(s[:_EARLIEST] for s in holders.values()))))
+    rare = [holders[term] for term in (holders.keys() - common) | said_in([], going)]
+    whole = [set.intersection(*(set(holders[t]) for t in said)) for m in originals if (said := terms(m.text))]
+    suspects = read(chain(*rare, *whole))
+    echoes = Echoes(originals, going, common | from_elsewhere(suspects))
+    return [m for m in suspects if m.role != "user" and m.time >= since and echoes.repeats(m)]

@@ -2,7 +2,7 @@
 
 import re
 
-from longthread.memory.facts.words import fold
+from longthread.memory.facts.words import flatten
 
 PROFILE = ("name", "city", "country", "age", "job", "employer", "language", "allergy", "diet")
 """The attributes that come first in the profile."""
@@ -11,6 +11,11 @@ OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 
 ROLES = frozenset(["job", "employer", "role"])
 """People hold several at once, so a new one replaces the old only when the user speaks of a change."""
+
+CURRENT = frozenset(["city", "country", "address", *ROLES])
+"""Said in the past tense, these are history."""
+
+NAMES = frozenset(["name", "child", "pet"])
 
 _SINGLE = frozenset(
     ["name", "city", "country", "address", "age", "birth_date", "hometown", "timezone", "deadline"]
@@ -41,7 +46,7 @@ _CANONICAL = {synonym: name for name, synonyms in _SYNONYMS.items() for synonym 
 
 def canonical(attribute: str) -> str:
     name = "_".join(re.findall(r"[^\W_]+", attribute.lower()))
-    return _CANONICAL.get(fold(name), name)
+    return _CANONICAL.get(flatten(name), name)
 
 
 def holds_many(attribute: str, claimed: bool) -> bool:

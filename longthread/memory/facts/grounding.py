@@ -9,63 +9,18 @@ from datetime import datetime, timedelta, tzinfo
 from longthread.language import detect_language
 from longthread.memory.facts import attributes
 from longthread.memory.facts.secrets import looks_secret, names_secret
-from longthread.memory.facts.words import fold, locate, words
+from longthread.memory.facts.stance import Mention, is_small_talk
+from longthread.memory.facts.words import flatten, locate, words
 from longthread.memory.records import USER, Message
 from longthread.memory.search.dates import date_window
+from longthread.memory.search.keywords import terms
 
 MAX_VALUE_CHARACTERS = 300
 MAX_NAME_CHARACTERS = 60
 MAX_QUOTE_CHARACTERS = 500
 
-
-def _any_of(phrases: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{fold(phrases)})(?!\w)")
-
-
-# The cues cover English, French and Russian. In other languages the quote and value checks stand alone.
 _CUED_LANGUAGES = ("en", "fr", "ru")
 _USER_ALIASES = {USER, "i", "me", "myself", "the user", "je", "moi", "utilisateur", "я", "пользователь"}
-_SELF = r"i|im|me|we|myself|je|j|m|moi|nous|on(?= (?:a|est|habite|vit))|я|меня|мне|мной|мы|нас"
-_SPEAKER = _any_of(_SELF)
-_FIRST_PERSON = _any_of(
-    rf"{_SELF}|my|mine|our|mon|ma|mes|notre|nos|мо[йяёеию]\w*|наш\w*|[а-я]+(?:ю|у|юсь|усь)"
-)
-_SOMEONE_ELSE = _any_of(
-    r"he|she|they|his|her|their|il|elle|ils|elles|он|она|они|его|её|(?:my|mon|ma|мо[йяюе]\w*) (?:\w+ )?"
-    r"(?:sister|brother|mother|mom|mum|father|dad|wife|husband|son|daughter|friend|boss|colleague|partner"
-    r"|neighbou?r|dog|cat|sœur|soeur|frère|mère|père|femme|mari|fils|fille|amie?|collègue|chien|chat|сестр\w+"
-    r"|брат\w*|мам\w|пап\w|жен\w|муж\w?|сын\w?|доч\w+|друг\w?|подруг\w|собак\w|кот\w?|кошк\w)"
-)
-_NEGATION = _any_of(r"not|never|no longer|\w+n't|dont|cannot|pas|jamais|ne|n(?=')|не|нет|никогда")
-_NEGATIVE_ATTRIBUTE = re.compile(
-    r"dislike|avoid|allerg|intoleran|diet|restrict|cannot|(?:^|_)(?:not?|never)_"
-)
-_DISLIKE = _any_of(r"hate|dislike|detest|loathe|déteste|horreur|ненавижу")
-_SUPPOSITION = _any_of(
-    r"if|suppose|imagine|pretend|i wish|translate|si|supposons|imaginons|traduis|если|допустим|"
-    r"представь|переведи"
-)
-_CHANGE = _any_of(
-    r"now|new|no longer|any ?more|quit|left|stopped|gave up|sold|ended|cancell?ed|died|switched|changed"
-    r"|moved|became|promoted|started|instead|actually|used to|maintenant|désormais|nouve\w+|plus|quitté"
-    r"|arrêté|vendu|annulé|changé|devenue?|теперь|сейчас|больше не|уже не|нов\w+|уш[её]л|ушла|бросила?"
-    r"|продала?|перестала?|уволил\w+|сменила?|стала?|отмен\w+"
-)
-_ASKS_TO_NOTE = _any_of(r"(?:remember|note|know) that|(?:retenir|noter|sais) que|запомни\w*")
-_PLEASANTRY = _any_of(
-    r"ok|okay|k|thanks?|thx|you|a lot|yes|no|yeah|sure|hi|hello|hey|bye|cool|great|nice|good|fine|got it"
-    r"|merci|beaucoup|oui|non|d'accord|salut|bonjour|super|спасибо|ок|да|нет|привет|пока|хорошо"
-    r"|ладно|понятно"
-)
-_REPORTED = re.compile(
-    r"(?:wrote|writes|said|says|texted|told me|ecrit|dit|писала?|пишет|сказала?|говорит)(?: \w+){0,2}"
-    r"""(?:[\s:,]+(?:"[^"]*|'(?:[^']|'(?=\w))*)|\s*:[^\n.!?]*)|^>.*""",
-    re.M,
-)
-_SENTENCE_END = re.compile(r"[.!?]+(?=\s|$)|[\n。！？]")
-_CLAUSE_END = re.compile(
-    _SENTENCE_END.pattern + r"|[,;，](?!\d)| - | (?:but|mais|но|а) | (?:and|et|и) (?=i\b|j|я)"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,76 +33,62 @@ class Claim:
     ended: bool = False
     """The user says that this is no longer so."""
     since: datetime | None = None
-
-
-def is_small_talk(text: str) -> bool:
-    return not words(_PLEASANTRY.sub(" ", fold(text)))
-
-
-def could_state_a_fact(text: str) -> bool:
-    """False for what is only pleasantries and questions, from which no claim would be accepted."""
-    folded = fold(text)
-    statements = re.sub(r"(?:^|(?<=[.!?,;\n]))[^.!?,;\n]*[?？]", "", folded)
-    return not is_small_talk(statements) or bool(_ASKS_TO_NOTE.search(folded))
+    past: bool = False
+    """It was so once ("I lived in Porto"), which says nothing against the current value."""
+    origin: bool = False
+    """A city that the user is from, which is where they live only if no other is known."""
 
 
 def ground(
     claim: Claim, message: Message, zone: tzinfo, *, asked: str = "", subjects: Collection[str] = ()
 ) -> Claim | None:
     """The claim, tidied and dated, or None. `asked` is the reply before the message; `subjects` are known."""
-    text = " ".join(unicodedata.normalize("NFC", message.text).replace("\n", "\0").split()).replace(
-        "\0", "\n"
-    )
-    subject = " ".join(claim.subject.split())
-    claim = replace(
+    text, claim = _tidy(message.text), _tidied(claim)
+    flat, language = flatten(text), detect_language(text, default="")
+    quote = flatten(_tidy(claim.quote)).strip("\"' .").split()
+    found = re.search(r"\s+".join(map(re.escape, quote)), flat) if quote else None
+    if message.role != "user" or not found or not _is_well_formed(claim):
+        return None
+    # Polish or Finnish inflects a name in ways that no list here covers.
+    any_ending = language not in _CUED_LANGUAGES and len(quote) > 1
+    span = locate(claim.value, found.group(), any_ending=any_ending)
+    mention = Mention(flat, *(found.start() + edge for edge in span or (0, len(found.group()))))
+    clause = text[mention.clause]
+    # Again in the clause, since a quote can stop short: "Ann" of "Anna", "12" of "120".
+    is_said = span is not None and locate(claim.value, clause, any_ending=any_ending) is not None
+    is_named = claim.subject == USER or locate(claim.subject, f"{text} {asked}", any_ending=any_ending)
+    if not (is_said or claim.ended) or not (is_named or flatten(claim.subject) in map(flatten, subjects)):
+        return None
+    if _is_secret(claim, text, mention) or is_small_talk(clause) or mention.is_asked():
+        return None
+    claim = replace(claim, quote=_safe_quote(text[found.start() : found.end()], clause))
+    if (language or "en") in _CUED_LANGUAGES:
+        if not (
+            _is_retracted(claim, mention, language) if claim.ended else _is_stated(claim, mention, asked)
+        ):
+            return None
+        claim = _with_stance(claim, mention)
+    return _dated(claim, clause, message.time.astimezone(zone))
+
+
+def _tidy(text: str) -> str:
+    return re.sub(
+        r"\s+", lambda gap: "\n" if "\n" in gap.group() else " ", unicodedata.normalize("NFC", text)
+    ).strip()
+
+
+def _tidied(claim: Claim) -> Claim:
+    subject, attribute = " ".join(claim.subject.split()), attributes.canonical(claim.attribute)
+    return replace(
         claim,
         subject=USER if subject.lower() in _USER_ALIASES else subject,
-        attribute=attributes.canonical(claim.attribute),
+        attribute=attribute,
         value=" ".join(claim.value.split()),
+        many=attributes.holds_many(attribute, claim.many),
     )
-    quote = fold(" ".join(unicodedata.normalize("NFC", claim.quote).split())).strip("\"' .")
-    found = re.search(re.escape(quote).replace(r"\ ", r"\s+"), fold(text)) if quote else None
-    if message.role != "user" or not found or not _well_formed(claim):
-        return None
-    span = locate(claim.value, text[found.start() : found.end()])
-    if span is None and not claim.ended:
-        return None
-    start, end = (found.start() + span[0], found.start() + span[1]) if span else found.span()
-    clause, sentence = _around(_CLAUSE_END, text, start, end), _around(_SENTENCE_END, text, start, end)
-    claim = replace(claim, quote=_safe_quote(text, found.span(), clause))
-    if _is_secret(claim, text, clause, sentence) or is_small_talk(text[clause]):
-        return None
-    # A value cut short ("Ann" from "Anna", "12" from "120") is not what the user said.
-    if span and locate(claim.value, text[clause]) is None:
-        return None
-    if claim.subject != USER and not (
-        locate(claim.subject, f"{text} {asked}") or fold(claim.subject) in map(fold, subjects)
-    ):
-        return None
-    if not _is_asserted(claim, fold(text), start, clause, sentence, asked):
-        return None
-    changed = bool(_CHANGE.search(fold(text[sentence])))
-    many = attributes.holds_many(claim.attribute, claim.many)
-    claim = replace(claim, many=not changed if claim.attribute in attributes.ROLES else many)
-    return _dated(claim, text[clause], message.time.astimezone(zone))
 
 
-def _safe_quote(text: str, span: tuple[int, int], clause: slice) -> str:
-    """The quoted words as the user typed them, or only the value's clause if they hold too much."""
-    quote = text[span[0] : span[1]]
-    if len(quote) > MAX_QUOTE_CHARACTERS or looks_secret(quote) or names_secret(quote):
-        return text[clause].strip()[:MAX_QUOTE_CHARACTERS]
-    return quote
-
-
-def _is_secret(claim: Claim, text: str, clause: slice, sentence: slice) -> bool:
-    # In "my password, hunter2" the warning comes a clause early, unless this one starts a new statement.
-    start = clause.start if _SPEAKER.search(fold(text[clause])) else sentence.start
-    context = f"{claim.subject} {claim.attribute} {text[start : clause.stop]}"
-    return names_secret(context) or looks_secret(text[clause])
-
-
-def _well_formed(claim: Claim) -> bool:
+def _is_well_formed(claim: Claim) -> bool:
     return (
         0 < len(claim.attribute) <= MAX_NAME_CHARACTERS
         and 0 < len(claim.subject) <= MAX_NAME_CHARACTERS
@@ -156,45 +97,48 @@ def _well_formed(claim: Claim) -> bool:
     )
 
 
-def _around(separator: re.Pattern[str], text: str, start: int, end: int) -> slice:
-    folded = fold(text)
-    before = [match.end() for match in separator.finditer(folded) if match.end() <= start]
-    after = separator.search(folded, max(start, end - 1))
-    return slice(before[-1] if before else 0, max(end, after.end()) if after else len(text))
+def _is_secret(claim: Claim, text: str, mention: Mention) -> bool:
+    # In "my password, hunter2" the warning comes a clause early, unless this one starts a new statement.
+    start = mention.clause.start if mention.starts_a_statement() else mention.sentence.start
+    context = f"{claim.subject} {claim.attribute} {text[start : mention.clause.stop]}"
+    return names_secret(context) or looks_secret(text[mention.clause]) or looks_secret(claim.value)
 
 
-def _is_asserted(claim: Claim, text: str, start: int, clause: slice, sentence: slice, asked: str) -> bool:
-    """The user states it, rather than asking, supposing, denying, or speaking of someone else."""
-    if text[clause].rstrip().endswith(("?", "？")) and not _ASKS_TO_NOTE.search(text[sentence]):
-        return False
-    if detect_language(text) not in _CUED_LANGUAGES:
-        return True
-    lead_in = text[clause.start : start]
-    if _SUPPOSITION.search(lead_in):
-        return False
-    if claim.ended:
-        return bool(_CHANGE.search(text[sentence]) or _NEGATION.search(text[sentence]))
-    if _NEGATION.search(lead_in) and not _NEGATIVE_ATTRIBUTE.search(claim.attribute):
-        return False
-    if claim.attribute == "likes" and _DISLIKE.search(lead_in):
-        return False
-    if claim.subject != USER:
-        return True
-    if any(match.start() < start < match.end() for match in _REPORTED.finditer(text)):
-        return False
-    return _is_about_the_speaker(claim, lead_in, text[sentence], asked)
+def _safe_quote(quote: str, clause: str) -> str:
+    """Only the value's clause, if the quoted words hold too much."""
+    if len(quote) > MAX_QUOTE_CHARACTERS or looks_secret(quote) or names_secret(quote):
+        return clause.strip()[:MAX_QUOTE_CHARACTERS]
+    return quote
 
 
-def _is_about_the_speaker(claim: Claim, lead_in: str, sentence: str, asked: str) -> bool:
-    other = _SOMEONE_ELSE.search(lead_in)
-    personal = claim.attribute in attributes.PROFILE or claim.attribute in attributes.OPPOSITES
-    if other and personal and not _SPEAKER.search(lead_in):
-        return False
-    # Without "I" it can still be an answer ("Berlin") or clipped ("Moved to Graz"), but not "Raj is ill".
-    third_person = re.search(
-        r"\w (?:is|has|was|lives|works|likes|loves|est|a|habite|aime|[а-я]+[еи]т) ", lead_in
+def _is_stated(claim: Claim, mention: Mention, asked: str) -> bool:
+    return not (
+        mention.is_supposed(lasting=claim.attribute in attributes.PROFILE)
+        or mention.is_denied(claim.attribute)
+        or (claim.subject == USER and mention.is_someone_elses(claim.attribute, asked))
     )
-    return bool(_FIRST_PERSON.search(sentence)) or "?" in asked or not third_person
+
+
+def _is_retracted(claim: Claim, mention: Mention, language: str) -> bool:
+    about = (
+        f"{claim.value} {claim.attribute.replace('_', ' ')} {'' if claim.subject == USER else claim.subject}"
+    )
+    is_named = not set(terms(about)).isdisjoint(terms(mention.text[mention.sentence]))
+    if mention.is_supposed(lasting=False):
+        return False
+    if is_named:
+        return mention.has_ceased() or mention.is_negated()
+    # "I quit" names no job, and "j'ai vendu ma voiture" no English attribute.
+    return mention.has_ceased() and (claim.attribute in attributes.ROLES or language in ("fr", "ru"))
+
+
+def _with_stance(claim: Claim, mention: Mention) -> Claim:
+    return replace(
+        claim,
+        many=not mention.is_a_change() if claim.attribute in attributes.ROLES else claim.many,
+        past=claim.attribute in attributes.CURRENT and mention.is_past(),
+        origin=claim.attribute == "city" and mention.is_origin(),
+    )
 
 
 def _dated(claim: Claim, clause: str, said: datetime) -> Claim:

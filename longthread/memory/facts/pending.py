@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from longthread.memory.records import Message
 from longthread.storage.database import Database
@@ -30,6 +30,14 @@ _DUE = (
     .order_by(extractions.c.attempts, messages.c.seq)
     .limit(1)
 )
+_REMOVE = delete(extractions).filter_by(
+    user_id=bindparam("user"), thread_id=bindparam("thread"), message_id=bindparam("message")
+)
+
+
+def unqueue(connection: Connection, user_id: str, sources: Iterable[tuple[str, str]]) -> None:
+    if keys := [{"user": user_id, "thread": thread, "message": message} for thread, message in sources]:
+        connection.execute(_REMOVE, keys)
 
 
 class Pending:
@@ -46,9 +54,7 @@ class Pending:
 
     def remove(self, user_id: str, sources: Iterable[tuple[str, str]]) -> None:
         with self._database.write(user_id) as connection:
-            for thread_id, message_id in sources:
-                key = {"user_id": user_id, "thread_id": thread_id, "message_id": message_id}
-                connection.execute(delete(extractions).filter_by(**key))
+            unqueue(connection, user_id, sources)
 
     def due(self, user_id: str) -> Sequence[Message]:
         """At most one message to try again now, so that a turn's cost stays bounded."""

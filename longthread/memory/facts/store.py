@@ -8,18 +8,19 @@ from dataclasses import asdict, fields, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, Text, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, Text, bindparam, insert, select, update
 
 from longthread.embeddings import Embedder
 from longthread.errors import InputError, ProviderError
 from longthread.memory.facts import attributes
 from longthread.memory.facts.grounding import MAX_NAME_CHARACTERS, MAX_VALUE_CHARACTERS, Claim
+from longthread.memory.facts.pending import unqueue
 from longthread.memory.facts.secrets import looks_secret, names_secret
 from longthread.memory.facts.timeline import reconcile
-from longthread.memory.facts.words import fold, same_value
+from longthread.memory.facts.words import flatten, same_value
 from longthread.memory.records import Fact, Message
 from longthread.storage.database import Database
-from longthread.storage.tables import extractions, facts, messages, users
+from longthread.storage.tables import facts, messages, users
 from longthread.text import storable
 
 FACT_COLUMNS = [facts.c[field.name] for field in fields(Fact)]
@@ -36,7 +37,6 @@ _SIBLINGS = (
     .where(facts.c.attribute.in_(bindparam("attributes", expanding=True)))
 )
 _SOURCE = select(messages.c.seq).filter_by(user_id=_USER, thread_id=_THREAD, id=_MESSAGE)
-_NO_LONGER_PENDING = delete(extractions).filter_by(user_id=_USER, thread_id=_THREAD, message_id=_MESSAGE)
 
 
 def to_fact(row: Row[*tuple[Any, ...]]) -> Fact:
@@ -70,10 +70,10 @@ class FactStore:
         source = (message.thread_id, message.id)
         with self._database.write(user_id) as connection:
             key = {"user": user_id, "thread": message.thread_id, "message": message.id}
-            connection.execute(_NO_LONGER_PENDING, key)
+            unqueue(connection, user_id, [source])
             # It may have been erased while a model was reading it.
             if claims and connection.scalar(_SOURCE, key) is not None:
-                for claim in claims:
+                for claim in sorted(claims, key=lambda claim: claim.origin):
                     self._apply(connection, user_id, claim, message.time, (source,), vectors)
 
     def add(self, user_id: str, claim: Claim, *, replacing: str | None = None) -> Fact:
@@ -126,7 +126,7 @@ class FactStore:
             connection.execute(insert(users), {"user_id": user_id, "epoch": secrets.randbits(62)})
         connection.execute(_SET_VERSION, {"user": user_id, "facts_version": version})
         for fact in changed:
-            row = asdict(fact) | {"subject_key": fold(fact.subject), "version": version}
+            row = asdict(fact) | {"subject_key": flatten(fact.subject), "version": version}
             if vector := (vectors or {}).get(describe(fact)):
                 row |= {"vector": vector, "embedder": self._embedder.name}
             if not connection.execute(_UPDATE, row | {"user": user_id, "fact": fact.id}).rowcount:
@@ -143,7 +143,7 @@ class FactStore:
 
     def _siblings(self, connection: Connection, user_id: str, claim: Claim | Fact) -> list[Fact]:
         names = {claim.attribute, attributes.OPPOSITES.get(claim.attribute, claim.attribute)}
-        key = {"user": user_id, "subject": fold(claim.subject), "attributes": list(names)}
+        key = {"user": user_id, "subject": flatten(claim.subject), "attributes": list(names)}
         return [to_fact(row) for row in connection.execute(_SIBLINGS, key)]
 
     def _apply(
@@ -155,7 +155,11 @@ class FactStore:
         sources: tuple[tuple[str, str], ...],
         vectors: dict[str, bytes],
     ) -> list[Fact]:
-        changed = reconcile(self._siblings(connection, user_id, claim), claim, stated, sources)
+        known = self._siblings(connection, user_id, claim)
+        if claim.origin and any(not (fact.valid_to or same_value(fact.value, claim.value)) for fact in known):
+            claim = replace(claim, attribute="hometown")
+            known = self._siblings(connection, user_id, claim)
+        changed = reconcile(known, claim, stated, sources)
         self.save(connection, user_id, changed, vectors)
         return changed
 

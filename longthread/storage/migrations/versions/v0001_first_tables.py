@@ -59,6 +59,6 @@ def upgrade() -> None:
     op.create_index("threads_by_key", "threads", ["key"], unique=True)
     op.create_index("threads_by_name", "threads", ["user_id", "thread_id"])
     _create("erasures", {"id": Text}, {"plan": JSON})
-    _create("erasure_marks", {}, {})
+    _create("erasure_marks", {"mark": Text}, {})
     _create("actions", {"key": Text}, {}, result=JSON)
     _create("provider_caches", {"digest": Text}, {"name": Text, "expires": BigInteger})
