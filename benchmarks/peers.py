@@ -48,6 +48,10 @@ class LocalEmbeddings(Embeddings):
     def prepare(self, texts: list[str]) -> None:
         self._prepared = dict(zip(texts, self._embedder.embed(texts).tolist(), strict=True))
 
+    def forget_queries(self) -> None:
+        """The embedder remembers its last texts, which would spare the next system their cost."""
+        self._embedder = load_embedder("local:", Settings())
+
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         return [self.embed_query(text) for text in texts]
 
@@ -91,7 +95,7 @@ def open_store(folder: Path, embeddings: Embeddings) -> Any:
 
     connection = sqlite3.connect(folder / "store.db", check_same_thread=False, isolation_level=None)
     # It documents "fields" and reads "text_fields"; with only the first, it embeds the whole JSON.
-    index = {"dims": DIMENSIONS, "embed": embeddings, "fields": ["text"], "text_fields": ["text"]}
+    index: Any = {"dims": DIMENSIONS, "embed": embeddings, "fields": ["text"], "text_fields": ["text"]}
     store = SqliteStore(connection, index=index)
     store.setup()
     return store

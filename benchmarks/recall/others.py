@@ -59,6 +59,7 @@ def measure(dataset: str, path: str) -> dict[str, dict[str, float]]:
     for history in tqdm(list(READERS[dataset](Path(path))), desc=f"{dataset}, peers"):
         embeddings.prepare([_text(turn) for turn in history.turns])
         for name, build in SYSTEMS.items():
+            embeddings.forget_queries()
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
                 scores[name].ask(history, build(history, Path(folder), embeddings))
     return {name: score.summary() for name, score in scores.items()}
