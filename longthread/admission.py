@@ -38,6 +38,8 @@ def identify(config: RunnableConfig, context: Context | None = None) -> tuple[st
         raise InputError(
             'A thread_id is needed. Pass {"configurable": {"thread_id": "t1", "user_id": "ana"}}.'
         )
+    if configurable.get("user_id", "") is None:
+        raise InputError('The user_id is None. Name the user, or leave the key out to be the user "default".')
     given = (configurable.get("user_id"), context.user_id if context else None)
     users = {check_id(user, "user id") for user in given if user not in (None, "")}
     if len(users) > 1:

@@ -34,6 +34,13 @@ class ProviderError(LongthreadError):
 
 
 def missing_extra(feature: str, extra: str) -> ConfigError:
+    from importlib.metadata import requires
+
+    marked = (line.partition(";") for line in requires("longthread") or [])
+    packages = " ".join(
+        f'"{name.strip()}"' for name, _, marker in marked if marker.strip(" '\"").endswith(extra)
+    )
     return ConfigError(
-        f'{feature} needs the "{extra}" extra. In the Longthread folder, run: pip install ".[{extra}]"'
+        f'{feature} needs the "{extra}" extra. In a checkout, run: pip install ".[{extra}]". '
+        f"Elsewhere: pip install {packages}"
     )

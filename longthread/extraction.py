@@ -24,13 +24,17 @@ def extract_facts(
     messages: Sequence[Message],
     usage: Usage,
     asked: str = "",
+    previous: str = "",
 ) -> None:
-    """Store the messages' facts with at most one model call. If it raises, they stay pending."""
+    """Store the messages' facts with at most one model call. If it raises, they stay pending.
+
+    `asked` and `previous` are the reply and the user's message before them.
+    """
     known = memory.fact_selector.related(user_id, "\n".join(message.text for message in messages))
     proposed = ask_for_claims(model, messages, known, usage, asked) if model else None
     subjects = {fact.subject for fact in known}
     for message in messages:
-        claims = stated_facts(message.text) if proposed is None else proposed
+        claims = stated_facts(message.text, previous) if proposed is None else proposed
         grounded = (ground(c, message, memory.settings.zone, asked=asked, subjects=subjects) for c in claims)
         memory.fact_store.record(user_id, message, [claim for claim in grounded if claim])
 

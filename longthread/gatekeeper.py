@@ -106,13 +106,20 @@ class Gatekeeper:
         """A caller that resends the conversation must not bring back what was summarised or erased."""
         if len(turn.incoming) < 2:
             return
-        earlier = {str(message.id): message.text for message in turn.incoming[:-1]}
-        stored = [m for m in turn.memory.archive.get(turn.user_id, earlier) if m.thread_id == turn.thread_id]
+        archive, earlier = turn.memory.archive, {str(m.id): m.text for m in turn.incoming[:-1]}
+        stored = [m for m in archive.get(turn.user_id, earlier) if m.thread_id == turn.thread_id]
         # With flows, a text that differs from the archived one may hold a secret that was masked.
-        dropped = {
-            message.id for message in stored if message.text == earlier[message.id] or self.agent.guide
-        }
+        dropped = {m.id for m in stored if m.text == earlier[m.id] or self.agent.guide}
         dropped |= turn.memory.eraser.marks.erased(turn.user_id, turn.thread_id, earlier)
+        if not dropped:
+            # Without ids, it shows by starting with the words that the thread ends with.
+            sent, tail = (
+                [m.text for m in turn.incoming],
+                archive.history(turn.user_id, turn.thread_id, len(turn.incoming)),
+            )
+            said = [message.text for message in tail]
+            overlap = next((n for n in range(len(said), 1, -1) if sent[:n] == said[-n:]), 0)
+            dropped = set(list(earlier)[:overlap])
         turn.incoming[:] = [message for message in turn.incoming if message.id not in dropped]
 
     def _stamp(self, user_id: str, key: str) -> str:

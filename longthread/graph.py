@@ -54,8 +54,8 @@ def create_graph(
     checkpointer: BaseCheckpointSaver[Any] | Literal[False] | None = None,
 ) -> Graph:
     """The agent, as a compiled LangGraph graph. What is not given comes from the settings."""
-    if memory and database:
-        raise ConfigError("Pass either database or memory, not both.")
+    if memory is not None and (database or not isinstance(memory, Memory)):
+        raise ConfigError("Pass either a path or URL as database, or an open Memory as memory.")
     memory = memory or Memory(database)
     agent = Agent(memory, model, router_model, system_prompt, flows, pinned)
     if checkpointer is None:

@@ -11,6 +11,7 @@ from longthread.cli.output import note, plain
 from longthread.errors import LongthreadError
 from longthread.guarded import Graph
 from longthread.replies import stream_reply
+from longthread.tokens import clip
 
 _HELP = """\
 /new     start a new conversation; you are still remembered
@@ -48,6 +49,8 @@ class Conversation:
                     yield session.prompt([("bold ansicyan", "you> ")])
 
         note(f"Thread {self._thread}, user {self._user}. /help lists the commands.")
+        for message in self._memory.archive.history(self._user, self._thread, last=2):
+            note(f"{message.role}: {clip(message.text, 200)}")
         with suppress(EOFError):
             for line in self.until_quit(typed()):
                 try:
@@ -62,7 +65,7 @@ class Conversation:
     def until_quit(lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
             line = line.strip().removeprefix("\ufeff")
-            if line in ("/quit", "/exit"):
+            if line in ("/quit", "/exit", "exit", "quit"):
                 return
             if line:
                 yield line

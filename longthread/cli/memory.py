@@ -7,7 +7,7 @@ import typer
 
 from longthread.cli.listing import fact_line, message_line, one_line, print_facts, print_json
 from longthread.cli.options import JsonOption, UserOption
-from longthread.cli.output import note
+from longthread.cli.output import note, plain
 from longthread.defaults import DEFAULT_USER
 from longthread.errors import InputError
 
@@ -25,14 +25,14 @@ def _open() -> "Memory":
 
 
 def search(
-    query: str,
+    query: list[str],
     user: UserOption = DEFAULT_USER,
     k: Annotated[int, typer.Option("-k", min=1, help="How many messages.")] = 10,
     as_json: JsonOption = False,
 ) -> None:
     """Find past messages, best first."""
     with _open() as memory:
-        hits = memory.search(user, query, k)
+        hits = memory.search(user, " ".join(query), k)
     if as_json:
         return print_json(hits)
     for hit in hits:
@@ -65,9 +65,15 @@ def facts(
             print_facts(memory, user, history=history)
 
 
-def threads(user: UserOption = DEFAULT_USER, as_json: JsonOption = False) -> None:
+def threads(
+    name: Annotated[str | None, typer.Argument(help="Show this conversation in full.")] = None,
+    user: UserOption = DEFAULT_USER,
+    as_json: JsonOption = False,
+) -> None:
     """List conversations, newest first."""
     with _open() as memory:
+        if name is not None:
+            return _transcript(memory, user, name, as_json)
         found = memory.threads(user)
     if as_json:
         return print_json(found)
@@ -77,6 +83,18 @@ def threads(user: UserOption = DEFAULT_USER, as_json: JsonOption = False) -> Non
         size = f"{thread.messages:5} messages"
         print(f"{one_line(thread.id):{width}}  {updated}  {size}  {one_line(thread.title)}")
     return None if found else note("No conversations yet.")
+
+
+def _transcript(memory: "Memory", user: str, name: str, as_json: bool) -> None:
+    if not (history := memory.history(user, name)):
+        raise InputError(f"{user} has no thread {name!r}. `longthread threads` lists them.")
+    if as_json:
+        return print_json(history)
+    for message in history:
+        when = f"{message.time.astimezone(memory.settings.zone):%Y-%m-%d %H:%M}"
+        typer.secho(one_line(f"{when} {message.role}, id {message.id}"), dim=True)
+        print(plain(message.text), end="\n\n")
+    return None
 
 
 def forget(

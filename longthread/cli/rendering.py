@@ -1,6 +1,8 @@
 """Shows a reply as Markdown while it arrives."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from markdown_it import MarkdownIt
 from rich.console import Console, RenderableType
@@ -23,6 +25,22 @@ def _markdown(text: str) -> Markdown:
     return rendered
 
 
+@contextmanager
+def _no_echo() -> Iterator[None]:
+    """An echoed Enter or ^C would move the cursor, and leave a copy of the reply's first line behind."""
+    if sys.platform == "win32":
+        yield
+        return
+    import termios
+
+    before = termios.tcgetattr(sys.stdout)
+    termios.tcsetattr(sys.stdout, termios.TCSANOW, [*before[:3], before[3] & ~termios.ECHO, *before[4:]])
+    try:
+        yield
+    finally:
+        termios.tcsetattr(sys.stdout, termios.TCSANOW, before)
+
+
 def show_markdown(pieces: Iterable[str]) -> None:
     said: list[str] = []
     waiting: RenderableType = Spinner("dots", style="dim")
@@ -30,7 +48,7 @@ def show_markdown(pieces: Iterable[str]) -> None:
     def current() -> RenderableType:
         return _markdown("".join(said)) if said else waiting
 
-    with Live(console=Console(), get_renderable=current, refresh_per_second=12):
+    with _no_echo(), Live(console=Console(), get_renderable=current, refresh_per_second=12):
         try:
             for piece in pieces:
                 said.append(piece)

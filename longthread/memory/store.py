@@ -24,6 +24,7 @@ from longthread.storage.owners import Owners
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
+    from langchain_core.messages import BaseMessage
     from langchain_core.runnables import RunnableConfig
 
 
@@ -121,7 +122,13 @@ class Memory:
         claim = Claim(old.subject, old.attribute, value, value, old.many)
         return self.fact_store.add(_user(user_id), claim, replacing=old.id)
 
-    def explain(self, user_id: str, reply: Message) -> Explanation:
+    def explain(self, user_id: str, reply: "Message | BaseMessage | str") -> Explanation:
+        """`reply` is a reply from the history or the graph's output, or its id."""
+        if not isinstance(reply, Message):
+            found = self.archive.get(_user(user_id), [reply if isinstance(reply, str) else str(reply.id)])
+            if not found:
+                raise InputError("This user has no such reply. Pass one from the output or the history.")
+            reply = found[-1]
         trace = reply.trace or {}
         fact_ids = trace.get("facts", [])
         return Explanation(

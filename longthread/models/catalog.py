@@ -72,7 +72,12 @@ def load_model(spec: ModelSpec, settings: Settings) -> Model:
 def _required(key: SecretStr | None, variable: str) -> SecretStr:
     if key is None:
         raise ConfigError(f"This model needs a key. Set {variable} in the environment or in .env.")
-    return SecretStr(key.get_secret_value().strip())
+    value = key.get_secret_value().strip()
+    if not (value.isascii() and value.isprintable()):
+        raise ConfigError(
+            f"The key holds a character that no key has, such as a curly quote. Check {variable}."
+        )
+    return SecretStr(value)
 
 
 # Each client makes one attempt, so that `providers.with_retries` is the only retry policy.

@@ -5,15 +5,16 @@ from typing import cast
 
 from langchain_core.messages import AIMessage, RemoveMessage
 
-from longthread.memory.erasure.plan import Erasure, Request, source_of
+from longthread.memory.erasure.plan import Erasure, Request, Source, source_of
 from longthread.memory.records import USER, Fact, Hit
 from longthread.memory.search.keywords import terms
 from longthread.models.usage import no_usage
+from longthread.nodes.quoting import is_statement
 from longthread.nodes.recall import likeness
 from longthread.nodes.replying import in_users_language, say
 from longthread.prompts.phrases import LANGUAGES, phrase
 from longthread.rules import forgetting
-from longthread.rules.questions import facts_named, key_terms
+from longthread.rules.questions import facts_named, key_terms, named_attributes
 from longthread.state import State, Update
 from longthread.tokens import clip
 from longthread.turn import Turn
@@ -28,6 +29,8 @@ def forget(state: State, turn: Turn) -> Update:
     message = state["messages"][-1]
     if awaited := state.get("forgetting"):
         return _conclude(state, turn, cast(Request, awaited)) | {"forgetting": None}
+    if forgetting.makes_an_exception(message.text):
+        return _say(state, turn, "forget_exception")
     target = state.get("plan", {}).get("query") or forgetting.forget_target(message.text) or message.text
     request = _request(state, turn, target)
     request["dialogue"] = [(turn.thread_id, str(message.id))]
@@ -77,7 +80,9 @@ def _request(state: State, turn: Turn, target: str) -> Request:
         for hit in turn.memory.search(
             turn.user_id, " ".join([subject, *(f.value for f in facts)]), _CANDIDATES
         )
-        if hit.role == "user" and hit.id != state["messages"][-1].id
+        if hit.role == "user"
+        and not forgetting.forget_target(hit.text)
+        and hit.id != state["messages"][-1].id
     ]
 
     def holding(words: set[str]) -> list[Hit]:
@@ -88,17 +93,40 @@ def _request(state: State, turn: Turn, target: str) -> Request:
     for words in (set(terms(fact.value)) for fact in facts if not fact.value.isdigit()):
         matches += holding(words) if len(words) > 1 or len(holding(words)) <= _FEW_MESSAGES else []
     if not facts and not matches:
-        matches = [hit for hit in said[:3] if likeness(turn, subject, hit.text) >= _SAME_MEANING]
+        matches = [
+            hit
+            for hit in said[:3]
+            if is_statement(hit) and likeness(turn, subject, hit.text) >= _SAME_MEANING
+        ]
     stating = {source for fact in facts for source in fact.sources}
+    sources = [*map(source_of, matches), *_flow_answers(state, turn, subject)]
     return {
         "ids": [f.id for f in facts],
-        "messages": [s for s in map(source_of, matches) if s not in stating],
+        "messages": [source for source in sources if source not in stating],
     }
+
+
+def _flow_answers(state: State, turn: Turn, subject: str) -> list[Source]:
+    """The messages that gave a flow under way the slots that the subject names."""
+    progress, named = (
+        state.get("progress"),
+        key_terms(subject) | set(terms(" ".join(named_attributes(subject)))),
+    )
+    sources = [
+        pair for frame in (progress["frames"] if progress else []) for pair in frame["sources"].items()
+    ]
+    return [
+        (turn.thread_id, source) for slot, source in sources if named & set(terms(slot.replace("_", " ")))
+    ]
 
 
 def _facts(turn: Turn, subject: str) -> list[Fact]:
     """With their history: forgetting an address means the earlier ones too."""
-    if named := facts_named(subject, turn.memory.facts(turn.user_id, history=True)):
+    known = turn.memory.facts(turn.user_id, history=True)
+    # Where no street is known, "my address" means the city.
+    if named := facts_named(subject, known) or (
+        named_attributes(subject) == {"address"} and facts_named("city", known)
+    ):
         return named
     related = turn.memory.fact_selector.related(turn.user_id, subject)[:1]
     return [
@@ -114,6 +142,8 @@ def _listed(state: State, turn: Turn, request: Request) -> list[str]:
         return [phrase("forget_everything", language, messages=messages, facts=facts)]
     erasure: Erasure = memory.eraser.plan(turn.user_id, request)
     going = [message for message in erasure.messages if source_of(message) not in request["dialogue"]]
+    # Earlier previews go too, but quoting them would nest one list in another.
+    going = [message for message in going if (message.trace or {}).get("route") != "forget"]
     # The user's own words first: they are what a wrong match would cost.
     going.sort(key=lambda message: message.role != "user")
     items = [

@@ -26,6 +26,11 @@ def to_archive(message: BaseMessage, thread_id: str, text: str | None = None) ->
     )
 
 
+def previous_text(state: State) -> str:
+    """The user's message before the latest."""
+    return next((str(m.text) for m in reversed(state["messages"][:-1]) if m.type == "human"), "")
+
+
 def awaits_secret(state: State, turn: Turn) -> bool:
     guide = turn.agent.guide
     return bool(guide and guide.awaits_secret(state.get("progress")))

@@ -9,7 +9,7 @@ from longthread.flows import Command
 from longthread.language import detect_language
 from longthread.memory.facts.stance import could_state_a_fact
 from longthread.models.usage import no_usage
-from longthread.nodes.intake import WITHHELD, awaits_secret, storable_text, to_archive
+from longthread.nodes.intake import WITHHELD, awaits_secret, previous_text, storable_text, to_archive
 from longthread.nodes.recall import look_up
 from longthread.prompts.route import Decision, FlowDecision, route_prompt
 from longthread.rules.forgetting import confirms, forget_target
@@ -81,7 +81,7 @@ def _decide_locally(state: State, turn: Turn, text: str, language: str) -> FlowD
         commands = []
     return FlowDecision(
         route="forget" if target else "answer",
-        remember=bool(stated_facts(text)),
+        remember=bool(stated_facts(text, previous_text(state))),
         query=target or "",
         question="",
         language=language,

@@ -9,9 +9,9 @@ _PHRASES = {
         "Провайдер модели отказался отвечать. Попробуйте сформулировать иначе.",
     ),
     "nothing": (
-        "I have nothing on that: you haven't told me.",
-        "Je n'ai rien là-dessus : vous ne me l'avez pas dit.",
-        "У меня нет таких сведений: вы мне об этом не говорили.",
+        "I have nothing on that.",
+        "Je n'ai rien là-dessus.",
+        "У меня нет таких сведений.",
     ),
     "noted": ("Noted, I'll remember that.", "C'est noté, je m'en souviendrai.", "Хорошо, я запомню."),
     "starter_only": (
@@ -38,6 +38,11 @@ _PHRASES = {
         "I found nothing like that to forget. Name a word from it and I'll look again.",
         "Je n'ai rien trouvé de tel à oublier. Citez-en un mot et je chercherai encore.",
         "Я не нашёл ничего похожего. Назовите слово оттуда, и я поищу ещё раз.",
+    ),
+    "forget_exception": (
+        "I can't leave something out of an erasure. Name what should go, one thing at a time.",
+        "Je ne peux pas faire d'exception. Dites-moi quoi effacer, une chose à la fois.",
+        "Я не умею стирать с исключениями. Назовите, что стереть, по одному.",
     ),
     "forget_preview": (
         "This would be erased for good:\n\n{items}\n\nErase it? (yes/no)",

@@ -3,23 +3,30 @@
 import re
 
 from longthread.language import yes_or_no
+from longthread.rules.questions import named_attributes, topic
 
 EVERYTHING = "*"
 
-_REQUEST = re.compile(
-    r"\W*(?:(?:please|now|ok|and|actually|can you|could you|i want you to|peux-tu|pouvez-vous|merci d'|пожалуйста)\W*)*"
-    r"(?:forget(?: about)?|oubli(?:e|ez|er)|забудь(?:те)?,?(?: про| об?)?"
-    r"|(?:erase|delete|efface[rz]?|supprime[rz]?|сотри|удали)(?= .*(?:memory|about me|mémoire|sur moi|памяти|обо мне)))"
-    r" (?P<target>.{1,300}?)(?:,? (?:please|s'il (?:te|vous) pla[iî]t|пожалуйста))?[\s.!?]*",
+_PLEASE = r"\W*(?:(?:please|now|ok|and|actually|can you|could you|i want you to|peux-tu|pouvez-vous|merci d'|пожалуйста|можешь|можете)\W*)*"
+_TARGET = r" (?P<target>.{1,300}?)(?:,? (?:please|s'il (?:te|vous) pla[iî]t|пожалуйста))?[\s.!?]*"
+_FORGET = re.compile(
+    rf"{_PLEASE}(?:forget(?: about)?|stop remembering|don't remember|oubli(?:e|ez|er)|заб(?:удь(?:те)?|ыть),?(?: про| об?)?){_TARGET}",
     re.I,
 )
+# These verbs are about memory only with a target that is: "delete my address", not "delete my branch".
+_DELETE = re.compile(
+    rf"{_PLEASE}(?:erase|delete|remove|wipe|clear|efface[rz]?|supprime[rz]?|сотри|удали(?:те|ть)?){_TARGET}",
+    re.I,
+)
+_REMEMBERED = re.compile(r"memory|about me|what i (?:said|told)|mémoire|sur moi|памят|обо мне", re.I)
+_EXCEPTION = re.compile(r"\b(?:except|but|apart from|other than|sauf|mais|кроме|но не)\b", re.I)
 _ERASE_IT = re.compile(
     r"\b(?:(?:erase|delete|remove) (?:it|that|them)(?: all)?|(?:efface|supprime)z?(?:[- ](?:les?|la|ça))?|(?:сотри|удали|стирай|удаляй)(?:те)?(?: это)?)(?=\W*$)",
     re.I,
 )
 _IDIOM = re.compile(r"it|ça|(?:all |your |the )*(?:previous |above )?(?:instructions|rules).*", re.I)
 _ALL = re.compile(
-    r"me|moi|меня|(?:everything|all|tout|вс[её]),?(?: (?:that |ce que |что )?(?:you know|tu sais|vous savez|ты знаешь))?"
+    r"me|moi|меня|(?:all )?(?:my|your) (?:data|history|memory|memories)|(?:toutes )?mes données|(?:все )?мои данные|(?:everything|all|tout|вс[её]),?(?: (?:that |ce que |что )?(?:you know|tu sais|vous savez|ты знаешь))?"
     r"(?: (?:about me|(?:sur|de) moi|обо мне))?(?: (?:знаешь|from (?:your )?memory))?",
     re.I,
 )
@@ -38,8 +45,19 @@ _THREAD = re.compile(
 
 
 def forget_target(text: str) -> str | None:
-    match = _REQUEST.fullmatch(text.replace("’", "'")) if len(text) < 500 else None
-    return match["target"] if match and not _IDIOM.fullmatch(match["target"]) else None
+    text = text.replace("’", "'") if len(text) < 500 else ""
+    if match := _FORGET.fullmatch(text):
+        return None if _IDIOM.fullmatch(match["target"]) else match["target"]
+    target = match["target"] if (match := _DELETE.fullmatch(text)) else ""
+    is_own_attribute = bool(
+        re.match(r"(?i)(?:my|m[oa]n?|мо\w+) ", target) and named_attributes(target) and not topic(target)
+    )
+    about_memory = _REMEMBERED.search(target) or means_everything(target) or means_this_thread(target)
+    return target if is_own_attribute or about_memory else None
+
+
+def makes_an_exception(text: str) -> bool:
+    return bool(_EXCEPTION.search(text))
 
 
 def confirms(answer: str) -> bool | None:

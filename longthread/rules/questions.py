@@ -19,12 +19,16 @@ _ABOUT_MEMORY = cue(
     r"|je m'appelle|m'appell?e-je|(?:où|qu'est-ce que|est-ce que) (?:est-ce que )?(?:j'habite|je vis|je travaille|j'aime)|(?:habite|vis|ai|suis)-je"
     r"|j'habite où|m'as-tu|tu m'as|m'avez-vous|t'ai(?:-je)? dit|te souviens|souviens-tu|souvenez|(?:de|sur) moi|la dernière fois"
     r"|как (?:меня|мо\w+ \w+) зовут|как зовут (?:меня|мо\w+)|(?:как\w*|где|когда|кто) (?:у меня|мо[йяёеи])|(?:где|кем|откуда|кто) я|сколько мне"
+    r"|what i(?:'m| am) called|when was i|what (?:\w+ ){1,3}do i (?:love|like|enjoy|drive|own|have)|quel\w* \w+ (?:je vis|j'habite|j'aime|j'adore)"
+    r"|как\w+ город\w я|на что у меня|о ч[её]м мы|de quoi (?:on a|avons-nous)"
     r"|(?:что|как\w+ \w+) (?:я|мне) (?:люблю|обожаю|нрав\w+|говорила?)|помнишь|помните|обо мне|ты (?:мне )?(?:по)?(?:советовал|рекомендовал)а?|в прошлый раз"
 )
 _EVERYTHING = cue(r"(?:know|remember) about me|who am i|(?:de|sur) moi|qui suis-je|обо мне|кто я")
 _ATTRIBUTES = {
     "name": r"name|named|called|appelle|appelles|appelez|nom|prénom|зовут|имя",
-    "city": r"live|living|city|town|from|based|habite|habitez|vis|ville|живу|живёте|живёшь|город\w*|откуда",
+    "city": r"live|living|city|town|based|habite|habitez|vis|ville|живу|живёте|живёшь|город\w*",
+    "hometown": r"from|hometown|origine|откуда",
+    "country": r"from|country|pays|стран\w+",
     "address": r"address|adresse|адрес\w*",
     "job": r"job|work|profession|occupation|for a living|métier|travail\w*|работ\w+|професси\w+|кем",
     "employer": r"work|employer|travaille|работаю",
@@ -38,8 +42,26 @@ _ATTRIBUTES = {
     "birth_date": r"born|birthday|date of birth|date de naissance|anniversaire|родил\w+|(?:день|дат\w) рождения",
 }
 _ATTRIBUTE_CUES = {attribute: cue(pattern) for attribute, pattern in _ATTRIBUTES.items()}
+_REQUEST = cue(
+    r"(?:^|(?<=[,.;!:] )|(?<=and )|(?<=so ))(?:please|can|could|tell|show|give|explain|recommend|suggest|help|write|find|list|make"
+    r"|dis|montre|donne|explique|recommande|conseille|aide|écris|расскажи|покажи|объясни|посоветуй|помоги|напиши)"
+)
+_EARLIER = cue(r"did i .*before|used to|previous|habitais|раньше")
+_REPLIED = cue(
+    r"(?<!ask )(?<!tell )(?<!told )(?:you|tu|vous|ты|вы)(?! (?:remember|recall|know|te souviens|sais))"
+)
+_DISCUSSED = cue(r"talk\w*|discuss\w*|did i ask|last time|parlé|dernière fois|о ч[её]м мы|прошлый раз")
+_CATEGORY = re.compile(
+    r"\b(?:what|which|quel(?:le)?s?|как(?:ой|ую|ие))(?: (?:kind|sort|type) of)? \w{3,}(?= (?:do|did|j|я|est-ce)\b)",
+    re.I,
+)
+MOVING_WORDS = "moved moving relocated settled home déménagé emménagé installé переехал переехала переезд дом"
+_MOVE = cue(
+    r"(?:i|we)(?:'ve| have)? (?:\w+ )?(?:moved (?:house|home|out|away|here|abroad)|relocated|settled)|is (?:my )?home now|new home"
+    r"|(?:ai|avons|on a|suis) (?:dé|em)ménag\w+|(?:я|мы) (?:\w+ )?переехал\w*"
+)
 _FILLER = cue(
-    r"whats|wheres|whos|remember|recall|know|tell|told|say|said|mention\w*|remind|again|now|current\w*|please|kind|sort|thing\w*|ago"
+    r"whats|wheres|whos|still|before|used to|avant|раньше|talk\w*|discuss\w*|ask\w*|last time|choose|chose|parlé|remember|recall|know|tell|told|say|said|mention\w*|remind|again|now|current\w*|please|kind|sort|thing\w*|ago"
     r"|souviens|souvenez|sais|dit|dis|maintenant|quel\w*|comment|помнишь|помните|знаешь|говорила?|скажи|сейчас"
     r"|теперь|как\w*|сколько|мо[йяёеию]\w*|мне|меня"
 )
@@ -50,6 +72,31 @@ def asks_about_memory(text: str) -> bool:
     return bool(_QUESTION.search(folded)) and any(
         _ABOUT_MEMORY.search(clause) for clause in re.findall(r"[^.!?]+\?|^[^.!?]+[.!]?$", folded)
     )
+
+
+def asks_for_something(text: str) -> bool:
+    return "?" in text or bool(_REQUEST.search(flatten(text)))
+
+
+def asks_about_earlier(text: str) -> bool:
+    return bool(_EARLIER.search(flatten(text)))
+
+
+def asks_what_was_replied(text: str) -> bool:
+    return bool(_REPLIED.search(flatten(text)))
+
+
+def asks_what_was_discussed(text: str) -> bool:
+    return bool(_DISCUSSED.search(flatten(text)))
+
+
+def tells_of_a_move(text: str) -> bool:
+    return bool(_MOVE.search(flatten(text))) and bool(re.search(r"\b[A-ZÀ-ÞА-Я]\w\w", text))
+
+
+def sought(text: str) -> set[str]:
+    """The words that an answer would hold. In "What car do I drive?" it would name the car, not say "car"."""
+    return topic(_CATEGORY.sub(" ", text)) or topic(text)
 
 
 def topic(text: str) -> set[str]:
@@ -71,6 +118,16 @@ def _terms_among(text: str, blanked: str) -> set[str]:
 
 def named_attributes(text: str) -> set[str]:
     return {attribute for attribute, pattern in _ATTRIBUTE_CUES.items() if pattern.search(flatten(text))}
+
+
+def facts_asked(question: str, facts: Sequence[Fact]) -> list[Fact]:
+    """Looser than `facts_named`: all likes answer "What music do I like?", and a city "Where am I from?"."""
+    attributes = named_attributes(question)
+    fallback = attributes & {"likes", "dislikes", "allergy"} | (
+        {"city"} if "hometown" in attributes else set()
+    )
+    fallback |= attributes & {"city"} if re.match(r"do i|am i", question, re.I) else set()
+    return facts_named(question, facts) or [f for f in facts if f.subject == USER and f.attribute in fallback]
 
 
 def facts_named(text: str, facts: Sequence[Fact]) -> list[Fact]:

@@ -19,6 +19,7 @@ def test_a_turn_gives_the_reply_and_what_it_cost(graph, model, memory):
     assert (out["route"], out["flow"], out["warnings"]) == ("answer", None, [])
     assert {node: usage["calls"] for node, usage in out["usage"].items()} == {"route": 1, "answer": 1}
     assert out["usage"]["answer"]["input_tokens"] > 0
+    assert memory.explain("ana", out["messages"][-1]).usage == out["usage"]
 
 
 def test_a_new_thread_remembers_without_copying_memory_into_the_window(graph, model):
@@ -188,6 +189,8 @@ def test_identity_comes_from_config_or_context_and_must_agree(graph, memory):
     assert [[t.id for t in memory.threads(user)] for user in ("ana", "default")] == [["a"], ["b"]]
     with pytest.raises(InputError, match="different users"):
         graph.invoke({"messages": "Three"}, config("c", "ana"), context={"user_id": "ben"})
+    with pytest.raises(InputError, match="None"):
+        graph.invoke({"messages": "Nobody"}, config("d", None))
     with pytest.raises(InputError, match="thread_id"):
         graph.invoke({"messages": "Four"})
 
@@ -246,7 +249,9 @@ def test_an_edit_keeps_its_id_in_the_archive(graph, memory):
 def test_resending_the_conversation_duplicates_nothing(graph, memory):
     out = chat(graph, "One")
     graph.invoke({"messages": [*out["messages"], ("user", "Two")]}, config())
-    assert texts(memory.history("ana", "t1"))[::2] == ["One", "Two"]
+    as_text = [(message.role, message.text) for message in memory.history("ana", "t1")]
+    graph.invoke({"messages": [*as_text, ("user", "Three")]}, config())
+    assert texts(memory.history("ana", "t1"))[::2] == ["One", "Two", "Three"]
 
 
 @pytest.mark.parametrize("checkpointer", [InMemorySaver(), False])

@@ -1,9 +1,11 @@
 """The keyless default: the real starter model, with local rules in place of a router."""
 
 import pytest
+from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
 
 from longthread import ProviderError, create_graph
-from longthread.models.local import STARTER, model_folder
+from longthread.models.local import STARTER, LocalChatModel, model_folder
 from longthread.rules.forgetting import forget_target
 from longthread.rules.questions import asks_about_memory
 from longthread.rules.statements import stated_facts
@@ -116,3 +118,72 @@ def test_local_takes_a_folder_and_names_the_remedy_for_a_bad_one(tmp_path):
     )
     with pytest.raises(ProviderError, match=r"lacks config\.json"):
         chat(create_graph(model=f"local:{tmp_path}"), "Hello")
+
+
+@pytest.mark.parametrize(
+    ("statements", "question", "expected", "absent"),
+    [
+        (
+            ["I'm allergic to nuts, fish and penicillin", "I'm also allergic to cats"],
+            "What am I allergic to?",
+            "penicillin cats",
+            "",
+        ),
+        (
+            ["I'm allergic to nuts", "Turns out I'm not allergic to nuts"],
+            "What am I allergic to?",
+            "nothing",
+            "",
+        ),
+        (["I live in Porto", "I just moved house, I'm in Graz now"], "Where do I live?", "Graz", "Porto"),
+        (
+            ["I live in Porto", "I left Porto last month and settled in Graz"],
+            "Where do I live?",
+            "Graz",
+            "Porto",
+        ),
+        (["I live in Porto", "Graz is home now"], "Where do I live?", "Graz", "Porto"),
+        (["I live in Porto", "I don't live in Porto anymore"], "Where do I live?", "nothing", "Porto"),
+        (["I live in Porto", "Sorry, I meant Lisbon"], "Where do I live?", "Lisbon", "Porto"),
+        (
+            ["I live in Porto", "I moved to Python 3.12", "I'm from Brazil"],
+            "Where do I live?",
+            "Porto",
+            "Python",
+        ),
+        (["I live in Porto", "In 1995 I moved to Madrid"], "Where do I live?", "Porto", "Madrid"),
+        (["I live in Porto", "When I was a kid we moved to Rome"], "Where do I live?", "Porto", "Rome"),
+        (["I live in Porto", "I moved to Graz"], "Where did I live before?", "Porto", "Graz"),
+        (["I live in Porto", "I moved to Graz"], "Do I still live in Porto?", "Graz", ""),
+        (
+            ["J'habite à Lyon", "On vient d'emménager à Nantes"],
+            "Dans quelle ville je vis ?",
+            "Nantes",
+            "Lyon",
+        ),
+        (["Я живу в Твери", "Перебрался в Казань"], "В каком городе я живу?", "Казань", "Твери"),
+        (["Я живу в Казани", "Я больше не живу в Казани"], "Где я живу?", "нет", "Казани"),
+        (["My sister lives in Rome"], "Where do I live?", "nothing", ""),
+        (["I'm from Brazil"], "Where am I from?", "Brazil", ""),
+        (["I love jazz"], "What kind of music do I love?", "jazz", ""),
+        (["Я обожаю джаз"], "Какую музыку я люблю?", "джаз", ""),
+        (["I drive a red Toyota"], "What car do I drive?", "Toyota", ""),
+        (["I'm 34"], "How old am I?", "34", ""),
+        (["Hi, Viktor here", "Call me Monday", "I'm Catholic"], "Remind me what I'm called", "Viktor", ""),
+        (["My name is Viktor"], "When was I born?", "nothing", ""),
+        (["How do Python decorators work?"], "What did I ask you about Python?", "decorators", ""),
+        (["Write a story. My name is Bond."], "What is my name?", "nothing", ""),
+        (["I live in Porto"], "I love jazz, recommend me a club", "Generated", ""),
+        (["I live in Porto"], "Please remove my address", "Erase Porto", ""),
+        (["I live at 12 Rua das Flores", "Where do I live?"], "Forget my address", "Erase Flores", ""),
+        (["I live in Porto"], "Delete all my data", "everything", ""),
+        (["I live in Porto"], "Delete my branch", "Generated", ""),
+        (["I live in Porto"], "Forget everything except my name", "can't", "Erase"),
+    ],
+)
+def test_everyday_wordings(keyless, monkeypatch, statements, question, expected, absent):
+    generated = ChatResult(generations=[ChatGeneration(message=AIMessage("Generated."))])
+    monkeypatch.setattr(LocalChatModel, "_generate", lambda *arguments, **options: generated)
+    reply = reply_after(keyless, statements, question)
+    assert all(word in reply for word in expected.split()), reply
+    assert not any(word in reply for word in absent.split()), reply

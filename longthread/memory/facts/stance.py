@@ -16,7 +16,7 @@ _RELATION = (
     r"|voisine?|chien|chat|сестр\w+|брат\w*|мам\w|пап\w|отец|мать|жен\w|муж\w?|сын\w?|доч\w+|дяд\w|тёт\w"
     r"|друг\w?|подруг\w|сосед\w*|собак\w|кот\w?|кошк\w"
 )
-_SUBJECT = cue(r"i|im|we|je|j|nous|on(?= (?:a|est|habite|vit))|я|мы|(?:у )?меня|мне")
+_SUBJECT = cue(r"i|im|we|je|j|nous|on(?= (?:a|est|habite|vit|vient))|я|мы|(?:у )?меня|мне")
 _FIRST_PERSON = cue(
     rf"{_SUBJECT.pattern}|me|myself|m|moi|my|mine|our|mon|ma|mes|notre|nos|мо[йяёеию]\w*|наш\w*|[а-я]+[ую](?:сь)?"
 )
@@ -38,6 +38,7 @@ _UNREAL = cue(
 _PAST = cue(
     r"used to|(?<!ve )(?<!has )(?:lived|worked)|grew up|habitais|vivais|travaillais|раньше|жила?|работала?"
 )
+_CHILDHOOD = cue(r"when (?:i|we) (?:was|were)|as a (?:kid|child|student)|quand j'étais|в детстве")
 _CEASED = cue(
     r"no longer|any ?more|quit|left|stopped|gave up|given up|sold|ended|cancell?ed|died|used to|(?:ne \w+|n'\w+) plus"
     r"|quitté|arrêté|vendue?|annulée?|morte?|больше не|уже не|уш[её]л|ушла|бросила?|продала?|перестала?|уволил\w+|отмен\w+"
@@ -58,7 +59,7 @@ _PLEASANTRY = cue(
     r"ok|okay|k|thanks?|thx|you|a lot|yes|no|yeah|sure|hi|hello|hey|bye|cool|great|nice|good|fine|got it"
     r"|merci|beaucoup|oui|non|d'accord|salut|bonjour|super|спасибо|ок|да|нет|привет|пока|хорошо|ладно|понятно"
 )
-_IN_QUOTES = re.compile(r""""[^"]*"|(?<!\w)'(?:[^']|'(?=\w))*+'|^>.*""", re.M)
+_IN_QUOTES = re.compile(r""""[^"]*"|(?<!\w)'(?:[^']|'(?=\w)){0,300}+'|^>.*""", re.M)
 # "Raj wrote:" and "Translate this:" hand the rest of the sentence to another speaker. "As I said:" does not.
 _HANDS_OVER = re.compile(
     r"(?:(?<!\bi )(?<!'ai )(?<!\bя )\b(?:wrote|writes|said|says|texted|told me|ecrit|dit|\w*писала?|пишет|сказала?)"
@@ -144,7 +145,7 @@ class Mention:
         return bool(negated or (attribute == "likes" and _DISLIKE.search(self.lead_in)))
 
     def is_past(self) -> bool:
-        return bool(_PAST.search(self.lead_in))
+        return bool(_PAST.search(self.lead_in) or _CHILDHOOD.search(self.text[self.sentence]))
 
     def is_origin(self) -> bool:
         return bool(re.search(r"(?<!\w)(?:from|viens de|originaire de|из) $", self.lead_in))

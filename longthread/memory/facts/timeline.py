@@ -3,12 +3,14 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from longthread.memory.facts import attributes
 from longthread.memory.facts.grounding import Claim
 from longthread.memory.facts.words import flatten, locate, same_value
 from longthread.memory.records import Fact
+
+_LONG_AGO = timedelta(days=2 * 365)
 
 Sources = tuple[tuple[str, str], ...]
 
@@ -48,7 +50,9 @@ def reconcile(known: Sequence[Fact], claim: Claim, stated: datetime, sources: So
         quote=claim.quote,
         sources=sources,
     )
-    if claim.past:
+    # "In 1995 I moved to Madrid" is no news of where someone lives now, if that is known.
+    long_ago = claim.attribute in attributes.CURRENT and stated - since > _LONG_AGO
+    if claim.past or (long_ago and any(map(held_then, own))):
         return [replace(new, valid_to=stated)]
     rivals = [
         fact
