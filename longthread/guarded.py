@@ -16,7 +16,7 @@ from langgraph.types import StateSnapshot, StateUpdate
 from longthread.admission import read_context, read_input
 from longthread.gatekeeper import Gatekeeper
 from longthread.memory.store import Memory
-from longthread.models.local import STARTER
+from longthread.models.local import STARTER, model_folder
 from longthread.state import Output, State
 from longthread.storage.locks import POLL_SECONDS
 from longthread.turn import Turn, current_turn
@@ -55,6 +55,13 @@ class Graph(Compiled):
         return (
             "Using a small starter model (English). For a better one, set GOOGLE_API_KEY or MISTRAL_API_KEY."
         )
+
+    def download_models(self) -> None:
+        """Fetch whichever local models are in use now, rather than during the first turn."""
+        if self.memory.embedder.name.startswith("local:"):
+            self.memory.embedder.embed(["ready"])
+        if self.model_name.startswith("local:"):
+            model_folder(self.model_name.removeprefix("local:"))
 
     def flow_outline(self, config: RunnableConfig) -> list[dict[str, str]] | None:
         guide = self.gatekeeper.agent.guide

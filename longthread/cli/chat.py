@@ -1,6 +1,7 @@
 """`longthread chat`."""
 
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -8,6 +9,7 @@ import typer
 from longthread.cli.options import FlowsOption, ModelOption, PinOption, UserOption
 from longthread.cli.output import note
 from longthread.defaults import DEFAULT_USER
+from longthread.errors import ProviderError
 
 
 def chat(
@@ -25,6 +27,10 @@ def chat(
     graph = create_graph(model=model, flows=flows, pinned=pin)
     if graph.banner:
         note(graph.banner)
+    if sys.stdout.isatty():
+        # Progress bars cannot share the screen with a reply. After a failure, the turn reports it.
+        with suppress(ProviderError):
+            graph.download_models()
     conversation = Conversation(graph, user, thread)
     if message is not None:
         conversation.send(sys.stdin.read() if message == "-" else message)

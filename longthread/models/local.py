@@ -1,5 +1,6 @@
 """A chat model that runs in this process, from a Hugging Face hub id or a folder."""
 
+import gc
 import json
 import os
 import threading
@@ -111,12 +112,15 @@ def _download(model: str) -> Path:
         ):
             return cached
     try:
-        return Path(snapshot_download(model, allow_patterns=_FILES))
+        folder = Path(snapshot_download(model, allow_patterns=_FILES))
     except Exception as error:  # the hub's own errors, its HTTP client's, and the disk's
         raise ProviderError(
             f"Cannot download the model {model} ({type(error).__name__}). Check the name, the connection and "
             "the disk space and try again, or set GOOGLE_API_KEY or MISTRAL_API_KEY to use a hosted model."
         ) from error
+    # The hub leaves its progress bars open, and they would print again whenever they were collected.
+    gc.collect()
+    return folder
 
 
 @cache
