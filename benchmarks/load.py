@@ -13,15 +13,15 @@ from multiprocessing.connection import Connection, wait
 from statistics import quantiles
 
 from benchmarks.conversation import exchanges
+from benchmarks.speed.turn import InstantModel
 from longthread import Memory, create_graph
-from tests.fakes import ScriptedModel
 
 Returned = tuple[str, str, float]
 
 
 def work(report: Connection, database: str, number: int, users: int, seconds: float) -> None:
     """Any worker takes any user, so that their threads move between processes."""
-    model, chance = ScriptedModel(), random.Random(number)
+    model, chance = InstantModel(), random.Random(number)
     graph = create_graph(database=database, model=model)
     graph.invoke({"messages": "Warming up"}, graph.memory.thread_config("warm-up", str(number)))
     report.send(None)
@@ -31,7 +31,7 @@ def work(report: Connection, database: str, number: int, users: int, seconds: fl
         if time.monotonic() > end:
             return
         user, said = f"user{chance.randrange(users)}", f"{turn.said} ({number}.{count})"
-        model.replies, model.facts, model.calls = (turn.reply,), turn.fact and [turn.fact], []
+        model.replies, model.facts = turn.reply, turn.fact and [turn.fact]
         start = time.perf_counter()
         graph.invoke({"messages": said}, {"configurable": {"thread_id": user, "user_id": user}})
         report.send((user, said, time.perf_counter() - start))

@@ -18,7 +18,7 @@ from longthread.storage.owners import not_yours
 from longthread.text import digest
 from longthread.turn import Agent, Turn, warn
 
-KEPT_CHECKPOINTS = 50
+KEPT_CHECKPOINTS = 25
 ACTIVE_THREADS = 5
 """A user's older threads keep only their latest checkpoint."""
 
@@ -75,7 +75,9 @@ class Gatekeeper:
     def leave(self, turn: Turn, ticket: Ticket) -> None:
         try:
             if turn.thread_id and isinstance(self.saver, Checkpointer):
-                self.saver.trim([turn.key], 1 if turn.drops_secret else KEPT_CHECKPOINTS)
+                # The server checkpoints each of a turn's five steps.
+                kept = KEPT_CHECKPOINTS * (4 if self.served else 1)
+                self.saver.trim([turn.key], 1 if turn.drops_secret else kept)
                 if idle := turn.memory.owners.touch(turn.user_id, turn.key, ACTIVE_THREADS):
                     self.saver.trim(idle, 1)
         except StorageError as error:

@@ -8,21 +8,30 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
 
 from benchmarks.conversation import Exchange, exchanges
 from longthread import create_graph
-from tests.fakes import ScriptedModel, config
+from tests.fakes import ScriptedModel, config, kind_of, said_in
 
 _SAMPLE = 50
 
 
+class InstantModel(ScriptedModel):
+    """Answers in one piece, so that little of a turn's time is the stand-in's own."""
+
+    def _generate(self, messages: list[BaseMessage], *_: Any, **options: Any) -> ChatResult:
+        kind = kind_of(messages[0].text)
+        reply = AIMessage(self.respond(kind, said_in(kind, messages[-1].text)))
+        return ChatResult(generations=[ChatGeneration(message=reply)])
+
+
 def instant_model(turns: list[Exchange]) -> ScriptedModel:
-    # In one piece: a reply of a hundred chunks would time LangChain's merging of them.
-    replies = {turn.said: (turn.reply,) for turn in turns}
-    return ScriptedModel(replies=replies, facts={turn.said: [turn.fact] for turn in turns if turn.fact})
+    replies = {turn.said: turn.reply for turn in turns}
+    return InstantModel(replies=replies, facts={turn.said: [turn.fact] for turn in turns if turn.fact})
 
 
 def bare_graph(path: Path, turns: list[Exchange]) -> Any:

@@ -68,8 +68,10 @@ def alternating(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
             continue
         if not turns and kind is AIMessage:
             turns.append(HumanMessage("(The conversation is under way.)"))
-        earlier = f"{turns.pop().text}\n\n" if turns and isinstance(turns[-1], kind) else ""
-        turns.append(kind(earlier + message.text))
+        if turns and isinstance(turns[-1], kind):
+            message = kind(f"{turns.pop().text}\n\n{message.text}")
+        # A name would go to the provider, which may refuse it.
+        turns.append(kind(message.text) if message.name else message)
     return turns
 
 

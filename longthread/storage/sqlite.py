@@ -1,6 +1,7 @@
 """The SQLite backend: one file in write-ahead mode, with lock files beside it."""
 
 import hashlib
+import json
 import os
 import sqlite3
 import threading
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from longthread.storage.checkpointer import Checkpointer
 
 _BUSY_SECONDS = 30
+_COMPACT_JSON = json.JSONEncoder(separators=(",", ":")).encode
 _UNWRITABLE = "cannot be written ({}). Fix its permissions, or set LONGTHREAD_DATABASE to a writable file."
 _DAMAGED = "is damaged or is not a database ({}). Restore a backup, or set LONGTHREAD_DATABASE to a new file."
 _DIAGNOSES = {
@@ -46,7 +48,13 @@ class SqliteDatabase(Database):
         self._checkpointer: Checkpointer | None = None
         self.label = str(self._path)
         self.locks = Locks(self._try_lock, lock_timeout)
-        self.engine = create_engine("sqlite://", creator=self.connect, poolclass=QueuePool, max_overflow=-1)
+        self.engine = create_engine(
+            "sqlite://",
+            creator=self.connect,
+            poolclass=QueuePool,
+            max_overflow=-1,
+            json_serializer=_COMPACT_JSON,
+        )
         self._create_private_files()
         # Two processes that switch a new file to write-ahead mode at once fail without waiting.
         with self.locks.hold("open"):
@@ -74,7 +82,7 @@ class SqliteDatabase(Database):
         # Temporary tables stay in memory, so that a VACUUM copies no text to another folder.
         connection.executescript(
             "PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY;"
-            "PRAGMA wal_autocheckpoint=200; PRAGMA journal_size_limit=1000000"
+            "PRAGMA wal_autocheckpoint=100; PRAGMA journal_size_limit=500000"
         )
         return connection
 

@@ -2,12 +2,10 @@
 
 import json
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
 from datetime import tzinfo
-from functools import cached_property
 
 import numpy as np
 from sqlalchemy import bindparam, select, update
@@ -15,7 +13,7 @@ from sqlalchemy import bindparam, select, update
 from longthread.embeddings import Embedder
 from longthread.errors import ProviderError
 from longthread.memory.facts import attributes
-from longthread.memory.facts.store import FACT_COLUMNS, describe, to_fact
+from longthread.memory.facts.store import FACT_COLUMNS, VECTOR_SCALE, describe, embed_facts, to_fact
 from longthread.memory.records import USER, Fact
 from longthread.memory.search.keywords import terms
 from longthread.storage.database import Database
@@ -27,7 +25,13 @@ RELEVANT_TOKENS = 200
 MIN_RELEVANCE = 0.4
 CACHED_FACTS = 20_000
 
-_VERSION = select(users.c.epoch, users.c.facts_version).where(users.c.user_id == bindparam("user"))
+_PROFILE_ORDER = {name: place for place, name in enumerate(attributes.PROFILE)}
+_VERSION = select(users.c.epoch, users.c.facts_version).filter_by(user_id=bindparam("user"))
+_CHANGED = (
+    select(*FACT_COLUMNS, facts.c.embedder, facts.c.vector)
+    .filter_by(user_id=bindparam("user"))
+    .where(facts.c.version > bindparam("after"))
+)
 
 
 def render_fact(fact: Fact, zone: tzinfo | None) -> str:
@@ -38,114 +42,127 @@ def render_fact(fact: Fact, zone: tzinfo | None) -> str:
     return f"{subject}{fact.attribute}: {json.dumps(fact.value, ensure_ascii=False)} ({span})"
 
 
-@dataclass(frozen=True)
-class _Entry:
-    fact: Fact
-    terms: frozenset[str]
-    vector: np.ndarray | None
+class _Index:
+    """One user's facts, a row each. A fact keeps its words and vector; only its dates and sources change."""
 
+    def __init__(self, epoch: int = -1) -> None:
+        self.epoch, self.version = epoch, 0
+        self.facts: list[Fact] = []
+        self.profile: list[Fact] = []
+        self._rows: dict[str, int] = {}
+        self._by_term: dict[str, list[int]] = defaultdict(list)
+        self._ended_by_source: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self._vectors: np.ndarray | None = None
 
-@dataclass(frozen=True)
-class _Snapshot:
-    epoch: int = -1
-    version: int = 0
-    entries: dict[str, _Entry] = field(default_factory=dict)
+    def put(self, changed: list[Fact], vectors: dict[str, bytes]) -> None:
+        for fact in changed:
+            row = self._rows.setdefault(fact.id, len(self.facts))
+            if row == len(self.facts):
+                for term in set(terms(describe(fact).removeprefix(USER))):
+                    self._by_term[term].append(row)
+            self.facts[row : row + 1] = [fact]
+            for source in fact.sources if fact.valid_to else ():
+                self._ended_by_source[source].append(row)
+            if fact.id in vectors:
+                self._place(row, np.frombuffer(vectors[fact.id], np.int8) / VECTOR_SCALE)
+        if any(fact.subject == USER for fact in changed):
+            mine = [fact for fact in self.facts if fact.subject == USER and fact.valid_to is None]
+            mine.sort(
+                key=lambda f: (_PROFILE_ORDER.get(f.attribute, len(_PROFILE_ORDER)), -f.stated.timestamp())
+            )
+            self.profile = _within(PROFILE_TOKENS, mine)
 
-    @cached_property
-    def profile(self) -> list[Fact]:
-        rank = {name: place for place, name in enumerate(attributes.PROFILE)}
-        mine = [e.fact for e in self.entries.values() if e.fact.subject == USER and e.fact.valid_to is None]
-        mine.sort(key=lambda fact: (rank.get(fact.attribute, len(rank)), -fact.stated.timestamp()))
-        return _within(PROFILE_TOKENS, mine)
+    def _place(self, row: int, vector: np.ndarray) -> None:
+        if self._vectors is None:
+            self._vectors = np.zeros((0, len(vector)), np.float32)
+        if row >= len(self._vectors):
+            self._vectors = np.pad(self._vectors, ((0, row + 1 + row // 4 - len(self._vectors)), (0, 0)))
+        self._vectors[row] = vector
 
-    @cached_property
-    def matrix(self) -> np.ndarray | None:
-        vectors = [entry.vector for entry in self.entries.values()]
-        blank = next((np.zeros_like(vector) for vector in vectors if vector is not None), None)
-        if blank is None:
-            return None
-        return np.array([blank if vector is None else vector for vector in vectors], dtype=np.float32)
+    def ranked(
+        self, query: str, vector: np.ndarray | None, recalled: Collection[tuple[str, str]]
+    ) -> Iterator[Fact]:
+        scores = np.zeros(len(self.facts))
+        for term in set(terms(query)):
+            scores[self._by_term.get(term, [])] += 0.25
+        scores = scores.clip(max=0.5)
+        if vector is not None and self._vectors is not None:
+            # Not `@`, whose BLAS threads would go on spinning after it.
+            likeness = np.vecdot(self._vectors[: len(scores)], vector)
+            scores[: len(likeness)] += likeness
+        # A recalled message that is out of date must come with the fact that says so.
+        scores[[row for source in recalled for row in self._ended_by_source.get(source, ())]] += 1
+        rows = np.flatnonzero(scores >= MIN_RELEVANCE)
+        return (self.facts[row] for row in rows[np.argsort(-scores[rows])])
 
 
 class FactSelector:
     def __init__(self, database: Database, embedder: Embedder) -> None:
         self._database, self._embedder = database, embedder
-        self._snapshots: OrderedDict[str, _Snapshot] = OrderedDict()
+        self._indexes: OrderedDict[str, _Index] = OrderedDict()
         self._cached = 0
         self._mutex = threading.Lock()
 
     def select(self, user_id: str, query: str, recalled: Collection[tuple[str, str]] = ()) -> list[Fact]:
         """The profile, then what bears on the query. `recalled` names the messages that go with them."""
-        snapshot = self._snapshot(user_id)
-        shown = {fact.id for fact in snapshot.profile}
-        if len(shown) == len(snapshot.entries):
-            return snapshot.profile
-        ranked = self._ranked(snapshot, query, set(recalled))
-        return snapshot.profile + _within(RELEVANT_TOKENS, (fact for fact in ranked if fact.id not in shown))
+        with self._current(user_id) as index:
+            shown = {fact.id for fact in index.profile}
+            if len(shown) == len(index.facts):
+                return index.profile
+            ranked = index.ranked(query, self._vector(query), recalled)
+            return index.profile + _within(RELEVANT_TOKENS, (fact for fact in ranked if fact.id not in shown))
 
     def related(self, user_id: str, text: str) -> list[Fact]:
         """What bears on the text, best first, then the profile."""
-        snapshot = self._snapshot(user_id)
-        ranked = _within(RELEVANT_TOKENS, self._ranked(snapshot, text, set()))
-        return list(dict.fromkeys(ranked + snapshot.profile))
-
-    def _ranked(self, snapshot: _Snapshot, query: str, recalled: set[tuple[str, str]]) -> Iterator[Fact]:
-        entries, wanted = list(snapshot.entries.values()), set(terms(query))
-        scores = np.array([0.25 * min(2, len(wanted & entry.terms)) for entry in entries])
-        if snapshot.matrix is not None:
-            with suppress(ProviderError):
-                scores += snapshot.matrix @ self._embedder.embed_query(query)
-        # A recalled message that is out of date must come with the fact that says so.
-        scores += [bool(e.fact.valid_to and recalled.intersection(e.fact.sources)) for e in entries]
-        return (entries[i].fact for i in np.argsort(-scores) if scores[i] >= MIN_RELEVANCE)
+        with self._current(user_id) as index:
+            ranked = index.ranked(text, self._vector(text), ()) if index.facts else iter(())
+            return list(dict.fromkeys(_within(RELEVANT_TOKENS, ranked) + index.profile))
 
     def drop(self, user_id: str) -> None:
-        with self._mutex:
-            self._cached -= len(self._snapshots.pop(user_id, _Snapshot()).entries)
+        self._take(user_id)
 
-    def _snapshot(self, user_id: str) -> _Snapshot:
-        old = self._snapshots.get(user_id, _Snapshot())
+    def _vector(self, query: str) -> np.ndarray | None:
+        with suppress(ProviderError):
+            return self._embedder.embed_query(query)
+        return None
+
+    def _take(self, user_id: str) -> _Index:
+        with self._mutex:
+            index = self._indexes.pop(user_id, None) or _Index()
+            self._cached -= len(index.facts)
+        return index
+
+    @contextmanager
+    def _current(self, user_id: str) -> Iterator[_Index]:
+        """The index leaves the cache while in use, so a second turn of the user's builds its own."""
+        index = self._take(user_id)
         with self._database.read() as connection:
             epoch, version = connection.execute(_VERSION, {"user": user_id}).first() or (-1, 0)
-            if (epoch, version) == (old.epoch, old.version) or not version:
-                return old if version else _Snapshot()
-            old = old if epoch == old.epoch else _Snapshot()
-            changed = select(*FACT_COLUMNS, facts.c.embedder, facts.c.vector).filter_by(user_id=user_id)
-            rows = connection.execute(changed.where(facts.c.version > old.version)).all()
+            index = index if epoch == index.epoch else _Index(epoch)
+            behind = {"user": user_id, "after": index.version}
+            rows = connection.execute(_CHANGED, behind).all() if version != index.version else []
         vectors = {row.id: row.vector for row in rows if row.embedder == self._embedder.name}
-        loaded = [to_fact(row) for row in rows]
-        vectors |= self._embed(user_id, [fact for fact in loaded if fact.id not in vectors])
-        entries = old.entries | {
-            fact.id: _Entry(
-                fact,
-                frozenset(terms(describe(fact).removeprefix(USER))),
-                np.frombuffer(vectors[fact.id], np.float16) if fact.id in vectors else None,
-            )
-            for fact in loaded
-        }
-        return self._keep(user_id, _Snapshot(epoch, version, entries))
-
-    def _keep(self, user_id: str, snapshot: _Snapshot) -> _Snapshot:
+        changed = [to_fact(row) for row in rows]
+        index.put(
+            changed, vectors | self._embed(user_id, [fact for fact in changed if fact.id not in vectors])
+        )
+        index.version = version
+        yield index
         with self._mutex:
-            self._cached += len(snapshot.entries) - len(self._snapshots.pop(user_id, _Snapshot()).entries)
-            self._snapshots[user_id] = snapshot
-            while self._cached > CACHED_FACTS and len(self._snapshots) > 1:
-                self._cached -= len(self._snapshots.popitem(last=False)[1].entries)
-        return snapshot
+            if index.facts and self._indexes.setdefault(user_id, index) is index:
+                self._cached += len(index.facts)
+            while self._cached > CACHED_FACTS and len(self._indexes) > 1:
+                self._cached -= len(self._indexes.popitem(last=False)[1].facts)
 
     def _embed(self, user_id: str, stale: list[Fact]) -> dict[str, bytes]:
         """New vectors for facts that have none, or another embedder's."""
-        if not stale:
-            return {}
-        try:
-            rows = self._embedder.embed([describe(fact) for fact in stale]).astype(np.float16)
-        except ProviderError:
-            return {}
-        vectors = {fact.id: row.tobytes() for fact, row in zip(stale, rows, strict=True)}
-        with self._database.write(user_id) as connection:
-            for fact_id, vector in vectors.items():
-                stored = update(facts).filter_by(user_id=user_id, id=fact_id)
-                connection.execute(stored.values(vector=vector, embedder=self._embedder.name))
+        by_text = embed_facts(self._embedder, stale)
+        vectors = {fact.id: by_text[describe(fact)] for fact in stale if by_text}
+        if vectors:
+            with self._database.write(user_id) as connection:
+                for fact_id, vector in vectors.items():
+                    stored = update(facts).filter_by(user_id=user_id, id=fact_id)
+                    connection.execute(stored.values(vector=vector, embedder=self._embedder.name))
         return vectors
 
 

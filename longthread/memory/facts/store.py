@@ -23,6 +23,8 @@ from longthread.storage.database import Database
 from longthread.storage.tables import facts, messages, users
 from longthread.text import storable
 
+VECTOR_SCALE = 200
+"""Unit vectors are stored in bytes. No component of one comes near 127 / 200."""
 FACT_COLUMNS = [facts.c[field.name] for field in fields(Fact)]
 
 # Built once: building a statement takes longer than running it.
@@ -50,6 +52,15 @@ def describe(fact: Fact | Claim) -> str:
     return f"{fact.subject} {fact.attribute.replace('_', ' ')}: {fact.value}"
 
 
+def embed_facts(embedder: Embedder, described: Sequence[Fact | Claim]) -> dict[str, bytes]:
+    """Vectors by description. Empty if the embedder fails: words find a fact until it is next loaded."""
+    texts = [describe(item) for item in described]
+    with suppress(ProviderError):
+        rows = (embedder.embed(texts) * VECTOR_SCALE).round().clip(-127, 127).astype("int8")
+        return {text: row.tobytes() for text, row in zip(texts, rows, strict=True)}
+    return {}
+
+
 class FactStore:
     def __init__(self, database: Database, embedder: Embedder) -> None:
         self._database, self._embedder = database, embedder
@@ -66,7 +77,7 @@ class FactStore:
 
     def record(self, user_id: str, message: Message, claims: Sequence[Claim]) -> None:
         """Store a message's grounded claims and take it off the pending list, in one transaction."""
-        vectors = self._vectors(claims)
+        vectors = embed_facts(self._embedder, claims)
         source = (message.thread_id, message.id)
         with self._database.write(user_id) as connection:
             key = {"user": user_id, "thread": message.thread_id, "message": message.id}
@@ -79,7 +90,7 @@ class FactStore:
     def add(self, user_id: str, claim: Claim, *, replacing: str | None = None) -> Fact:
         """Store what the user entered directly, ending the fact with the id `replacing`."""
         claim = _checked(claim)
-        vectors, now = self._vectors([claim]), datetime.now(UTC)
+        vectors, now = embed_facts(self._embedder, [claim]), datetime.now(UTC)
         with self._database.write(user_id) as connection:
             for old in self._siblings(connection, user_id, claim):
                 if old.id == replacing and old.valid_to is None and old.value != claim.value:
@@ -90,7 +101,7 @@ class FactStore:
         """Put back exported facts, leaving alone those that are here. Returns how many were new."""
         known = {fact.id for fact in self.all(user_id, history=True)}
         new = [fact for fact in restored if fact.id not in known]
-        vectors = self._vectors(new)
+        vectors = embed_facts(self._embedder, new)
         with self._database.write(user_id) as connection:
             self.save(connection, user_id, new, vectors)
             for fact in new if known else ():
@@ -131,15 +142,6 @@ class FactStore:
                 row |= {"vector": vector, "embedder": self._embedder.name}
             if not connection.execute(_UPDATE, row | {"user": user_id, "fact": fact.id}).rowcount:
                 connection.execute(_INSERT, row | {"user_id": user_id})
-
-    def _vectors(self, described: Sequence[Fact | Claim]) -> dict[str, bytes]:
-        texts = [describe(item) for item in described]
-        # A fact without a vector is still stored and found by its words; it gets one when next loaded.
-        with suppress(ProviderError):
-            if texts:
-                rows = self._embedder.embed(texts).astype("float16")
-                return {text: row.tobytes() for text, row in zip(texts, rows, strict=True)}
-        return {}
 
     def _siblings(self, connection: Connection, user_id: str, claim: Claim | Fact) -> list[Fact]:
         names = {claim.attribute, attributes.OPPOSITES.get(claim.attribute, claim.attribute)}
