@@ -1,5 +1,6 @@
 """Reading, correcting and erasing the caller's memory."""
 
+from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException
@@ -89,6 +90,9 @@ def memory_router(memory: Memory) -> APIRouter:
     @router.get("/export")
     def export(user: User) -> StreamingResponse:
         """Everything about the user, as `longthread export` writes it."""
-        return StreamingResponse(export_lines(memory, user), media_type="application/jsonl")
+        lines = export_lines(memory, user)
+        # Each piece costs a hop between threads, so a piece is many lines.
+        pieces = iter(lambda: b"".join(islice(lines, 500)), b"")
+        return StreamingResponse(pieces, media_type="application/jsonl")
 
     return router
