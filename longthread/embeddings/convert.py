@@ -47,7 +47,11 @@ def _quantize(rows: NDArray[Any], levels: int) -> tuple[NDArray[np.int8], NDArra
 
 
 class _Encoder:
-    """Maps `pieces` (batch, length, width) and `lengths` (batch) to the states that are to be pooled."""
+    """Maps the `pieces` of several texts, end to end, to the states to be pooled (text, place, width).
+
+    Only attention needs the texts side by side and padded. `grid` (text, place) lays the pieces out so,
+    `cells` gives each piece's cell in it, and `places` its place in its text.
+    """
 
     def __init__(self, tensors: Any, config: dict[str, Any]) -> None:
         self._tensors, self._config = tensors, config
@@ -59,20 +63,21 @@ class _Encoder:
         if self._config["model_type"] == "xlm-roberta":
             places = places[self._config["pad_token_id"] + 1 :]
         places = places + self._tensor("embeddings.token_type_embeddings.weight")[0]
-        length = self._node("Shape", "pieces", start=1, end=2)
-        used = self._node("Slice", places, np.array([0], np.int64), length)
-        states = self._add_and_normalize("pieces", used, "embeddings")
-        *inner, last = (f"encoder.layer.{layer}" for layer in range(self._config["num_hidden_layers"]))
-        for name in inner:
-            states = self._layer(states, name)
-        states = self._layer(states, last, first_only)
-        shape = ["batch", "length", self._config["hidden_size"]]
+        states = self._add_and_normalize("pieces", self._node("Gather", places, "places"), "embeddings")
+        for layer in range(self._config["num_hidden_layers"]):
+            states = self._layer(states, f"encoder.layer.{layer}")
+        states = self._node("Gather", states, "grid")
+        if first_only:
+            states = self._node("Gather", states, np.array([0], np.int64), axis=1)
         graph = helper.make_graph(
             self._nodes,
             "encoder",
             [
-                helper.make_tensor_value_info("pieces", TensorProto.FLOAT, shape),
-                helper.make_tensor_value_info("lengths", TensorProto.INT32, ["batch"]),
+                helper.make_tensor_value_info("pieces", TensorProto.FLOAT, ["pieces", places.shape[1]]),
+                helper.make_tensor_value_info("places", TensorProto.INT64, ["pieces"]),
+                helper.make_tensor_value_info("cells", TensorProto.INT64, ["pieces"]),
+                helper.make_tensor_value_info("grid", TensorProto.INT64, ["texts", "longest"]),
+                helper.make_tensor_value_info("lengths", TensorProto.INT32, ["texts"]),
             ],
             [helper.make_tensor_value_info(states, TensorProto.FLOAT, None)],
             self._constants,
@@ -80,22 +85,20 @@ class _Encoder:
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
         return helper.make_model(graph, opset_imports=versions, ir_version=9)
 
-    def _layer(self, states: str, name: str, first_only: bool = False) -> str:
+    def _layer(self, states: str, name: str) -> str:
         weight, scales, bias = self._linear(
             *(f"{name}.attention.self.{x}" for x in ("query", "key", "value"))
         )
+        padded = self._node("Gather", states, "grid")
         codes, scale, zero = (f"{name}.{part}" for part in ("codes", "scale", "zero"))
-        self._nodes.append(helper.make_node("DynamicQuantizeLinear", [states], [codes, scale, zero]))
+        self._nodes.append(helper.make_node("DynamicQuantizeLinear", [padded], [codes, scale, zero]))
         attended = self._node(
             "QAttention",
             *(codes, weight, bias, scale, scales, "lengths", zero),
             domain=_FUSED,
             num_heads=self._config["num_attention_heads"],
         )
-        if first_only:
-            attended, states = (
-                self._node("Gather", x, np.array([0], np.int64), axis=1) for x in (attended, states)
-            )
+        attended = self._node("Gather", self._node("Flatten", attended, axis=2), "cells")
         attended = self._dense(attended, f"{name}.attention.output.dense")
         states = self._add_and_normalize(attended, states, f"{name}.attention.output")
         inner = self._node("Gelu", self._dense(states, f"{name}.intermediate.dense"), domain=_FUSED)

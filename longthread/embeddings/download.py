@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from longthread.errors import ProviderError
 
-_FORMAT = 2
+_FORMAT = 3
 
 
 def model_folder(model: str) -> Path:

@@ -16,8 +16,7 @@ DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _MAX_PIECES = 256
 _MAX_CHARACTERS = 16 * _MAX_PIECES
-_PIECES_A_BATCH = 384
-_MOST_PADDING = 5  # a run of its own costs about as much as so many pieces
+_PIECES_A_BATCH = 192
 _MOST_THREADS = 8
 # XLM-R's numbering: four special pieces first, then SentencePiece's own, moved up by one.
 _START, _END, _UNKNOWN = 0, 2, 3
@@ -60,10 +59,15 @@ class Model:
     def _run(self, rows: list[list[int]]) -> Vectors:
         lengths = np.array([len(row) for row in rows], np.int32)
         present = np.arange(lengths.max()) < lengths[:, None]
-        pieces = np.zeros(present.shape, np.intp)
-        pieces[present] = np.concatenate(rows)
-        inputs = self._table[pieces] * self._scales[pieces][..., None]
-        (states,) = self._session.run(None, {"pieces": inputs, "lengths": lengths})
+        pieces, cells = np.concatenate(rows), np.flatnonzero(present)
+        inputs = {
+            "pieces": self._table[pieces] * self._scales[pieces, None],
+            "places": cells % present.shape[1],
+            "cells": cells,
+            "grid": present.cumsum().reshape(present.shape) - 1,
+            "lengths": lengths,
+        }
+        (states,) = self._session.run(None, inputs)
         sums: Vectors = np.einsum("bl,blw->bw", present[:, : states.shape[1]].astype(np.float32), states)
         return sums
 
@@ -88,7 +92,7 @@ def _batches(rows: list[list[int]]) -> Iterator[list[int]]:
     batch: list[int] = []
     width = 0
     for number in sorted(range(len(rows)), key=lambda number: -len(rows[number])):
-        if batch and (width - len(rows[number]) > _MOST_PADDING or width * len(batch) >= _PIECES_A_BATCH):
+        if batch and width * len(batch) >= _PIECES_A_BATCH:
             yield batch
             batch = []
         width = width if batch else len(rows[number])

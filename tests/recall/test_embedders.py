@@ -32,6 +32,13 @@ def test_the_local_model_agrees_with_its_full_precision_form_alone_and_in_a_batc
         assert np.allclose(vectors[0, : len(expected)], expected, atol=0.015)
 
 
+def test_a_text_keeps_its_vector_whatever_shares_its_batch():
+    texts = ["Yes.", *(" ".join(chatter(count, seed=count)) for count in (1, 7, 2, 12, 3)), "Мы дома."]
+    together = load_embedder(None, Settings()).embed(texts)
+    alone = np.concatenate([load_embedder(None, Settings()).embed([text]) for text in texts])
+    assert np.vecdot(together, alone).min() > 0.98
+
+
 def test_a_turn_embeds_its_message_once(memory, monkeypatch):
     say(memory, "I keep bees.")
     recall(memory, "a first query")
