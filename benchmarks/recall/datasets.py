@@ -1,4 +1,4 @@
-"""Reads LoCoMo, REALTALK and LongMemEval as their authors publish them, and this project's own set."""
+"""Reads LoCoMo, REALTALK and LongMemEval as their authors publish them, and this project's own sets."""
 
 import gzip
 import json
@@ -116,7 +116,8 @@ def multilingual(path: Path) -> Iterator[History]:
     `?cat` is a question that the message answers. Each line holds its text in all the languages.
     """
     lines = [line.partition(" ")[::2] for line in path.read_text(encoding="utf-8").splitlines()]
-    for spoken in (*LANGUAGES, "mixed"):
+    languages = LANGUAGES[: len(lines[-1][1].split(" | "))]
+    for spoken in (*languages, "mixed"):
         turns: list[Turn] = []
         questions, days = [], []
         for head, rest in lines:
@@ -125,7 +126,7 @@ def multilingual(path: Path) -> Iterator[History]:
                 days.append(rest)
             elif head[0] == "?":
                 evidence = frozenset(filter(None, head[1:].split(",")))
-                for asked, text in zip(LANGUAGES, texts, strict=True):
+                for asked, text in zip(languages, texts, strict=True):
                     kind = spoken if spoken in (asked, "mixed") else "across"
                     questions.append(Question(text, kind, evidence))
             else:
@@ -155,4 +156,5 @@ READERS: dict[str, Callable[[Path], Iterator[History]]] = {
     "realtalk": realtalk,
     "longmemeval": longmemeval,
     "multilingual": multilingual,
+    "unseen": multilingual,
 }

@@ -25,6 +25,7 @@ from longthread.memory.search.keywords import terms
 Weights = dict[str, float]
 
 # What a question counts for, so that small sets are heard and translations are not counted many times.
+# The unseen set is never fitted on.
 _IMPORTANCE = {"locomo": 1, "realtalk": 2, "longmemeval": 4, "multilingual": 0.25}
 _LOOK_UPS_A_DATASET = 80
 _FOLDS = 5
@@ -48,8 +49,8 @@ class Example:
 
 def collect(memory: Memory, paths: dict[str, Path]) -> list[Example]:
     examples = []
-    for dataset, path in paths.items():
-        histories = list(load(memory, dataset, path))
+    for dataset in filter(paths.__contains__, _IMPORTANCE):
+        histories = list(load(memory, dataset, paths[dataset]))
         for number, (user, history) in enumerate(histories):
             # The multilingual histories are translations of each other, so they are held out together.
             fold = 0 if dataset == "multilingual" else number % _FOLDS

@@ -19,7 +19,7 @@ def data_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--realtalk", type=Path, help="the folder of Chat_*.json")
     parser.add_argument("--longmemeval", type=Path, help="longmemeval_s.json")
     parser.add_argument("--database", type=Path, help="keep the memory here, to embed the data only once")
-    parser.set_defaults(multilingual=Path(__file__).with_name("multilingual.txt"))
+    parser.set_defaults(**{x: Path(__file__).with_name(f"{x}.txt") for x in ("multilingual", "unseen")})
     return parser
 
 

@@ -17,6 +17,7 @@ from benchmarks.recall.datasets import History
 from benchmarks.recall.loading import data_parser, data_paths, load, open_memory
 from benchmarks.recall.scoring import Scores, depth, share
 from longthread import Memory
+from longthread.memory.search.ranking import fitted_weights
 
 
 def measure(memory: Memory, user: str, history: History, scores: Scores) -> None:
@@ -51,7 +52,7 @@ def main() -> None:
         for dataset, path in paths.items():
             scores = Scores(depth(dataset))
             for user, history in load(memory, dataset, path):
-                memory.finder.weights = held_out.get(user, memory.finder.weights)
+                memory.finder.weights = held_out.get(user, fitted_weights())
                 measure(memory, user, history, scores)
             results[dataset] = {"Longthread": scores.summary()}
             if arguments.peers:

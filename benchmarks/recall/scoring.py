@@ -14,8 +14,8 @@ _THREADS, _DEPTH_FOR_THREADS = 5, 100
 
 
 def depth(dataset: str) -> int:
-    """The multilingual history is short, so ten places would be too easy."""
-    return 3 if dataset == "multilingual" else 10
+    """The model-written histories are short, so ten places would be too easy."""
+    return 3 if dataset in ("multilingual", "unseen") else 10
 
 
 class Scores:

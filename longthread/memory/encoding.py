@@ -17,9 +17,9 @@ FORMAT = 1
 """Part of a vector space's label, so that vectors of an older layout are made again."""
 
 KEY = np.dtype("<u4")
-TRAITS = np.dtype([("asking", "u1"), ("times", "u1"), ("capitals", "u1"), ("selves", "u1")])
-"""The first key's place: the percentage of the text that is questions, and counts of words of time,
-capitalised words and words such as "I"."""
+TRAITS = np.dtype([("asking", "u1"), ("times", "u1"), ("selves", "<u2")])
+"""The first key's place: the percentage of the text that is questions, and counts of words of time
+and of words such as "I"."""
 
 _QUESTION_MARKS = ("?", "？", "؟")
 _LEVELS = 7.49
@@ -32,13 +32,13 @@ def encode_terms(text: str) -> bytes:
     counts = (
         -(-100 * asking // max(len(text), 1)),
         len(cues.TIME.findall(folded)),
-        sum(word[0].isupper() and before[-1].islower() for before, word in pairwise(text.split())),
         len(cues.SELF.findall(folded)),
     )
     keys = term_keys(text).tolist()
     if greeting := cues.GREETING.match(folded):
         keys.append(greeting_key(greeting[1]))
-    return bytes(min(count, 255) for count in counts) + np.array(keys, KEY).tobytes()
+    traits = np.array(tuple(min(count, 255) for count in counts), TRAITS)
+    return traits.tobytes() + np.array(keys, KEY).tobytes()
 
 
 def greeting_key(name: str) -> int:

@@ -30,6 +30,12 @@ def test_inflection_accents_scripts_and_other_languages_after_a_restart(memory, 
             }
 
 
+def test_one_word_shared_by_chance_does_not_outweigh_meaning(memory):
+    say(memory, "The shop ran out of my usual soap.", *chatter(5), thread="a")
+    say(memory, "I play tennis and go swimming.", *chatter(5, 1), thread="b")
+    assert found(memory, "What are my usual sports activities?") == ["I play tennis and go swimming."]
+
+
 def test_a_code_is_found_among_hundreds_like_it(memory):
     say(memory, *(f"Invoice INV-{20000 + 7 * n} was paid." for n in range(400)))
     for number in (20007, 21400, 22793):

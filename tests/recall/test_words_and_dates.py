@@ -19,6 +19,8 @@ NOW = datetime(2026, 3, 12, 0, 30, tzinfo=ZoneInfo("Asia/Tokyo"))  # a Thursday;
         ("j'ai mangé des crêpes", "MANGER crepe"),
         ("e\u0301cole", "écoles"),
         ("у моей собаки", "собакой"),
+        ("мы жили у моря", "живу море"),
+        ("мне нужно купить лампу", "покупала лампы"),
         ("зелёная ёлка", "зеленую елку"),
         ("I don’t like ｔｅａ", "likes tea"),
     ],
@@ -28,7 +30,8 @@ def test_forms_of_a_word_give_one_term(one, other):
 
 
 @pytest.mark.parametrize(
-    ("one", "other"), [("wine", "win"), ("care", "car"), ("A4471", "A4472"), ("бой", "бои́ще")]
+    ("one", "other"),
+    [("wine", "win"), ("care", "car"), ("A4471", "A4472"), ("бой", "бои́ще"), ("жила", "жильё")],
 )
 def test_different_words_stay_apart(one, other):
     assert set(terms(one)).isdisjoint(terms(other))

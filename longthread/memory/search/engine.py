@@ -62,7 +62,7 @@ class Search:
         with self.ask(user_id, query, now) as asked:
             if asked is None or k < 1:
                 return []
-            scores = {item.seq: item.score for item in self._rank(asked, k, _NO_ROWS)}
+            scores = {item.seq: item.score for item in self._rank(asked, asked.candidates(k), k)}
             best = max(scores.values())
             scores |= {seq: best + pick.score for seq, pick in self._survey(asked, None, _NO_ROWS).items()}
         seqs = sorted(scores, key=lambda seq: -scores[seq])[:k]
@@ -129,9 +129,9 @@ class Search:
             with _tolerated(not strict):
                 self._archive.embed_missing(user_id, space)
 
-    def _rank(self, asked: Asked, count: int, hidden: Rows) -> list[Ranked]:
+    def _rank(self, asked: Asked, found: Candidates, count: int) -> list[Ranked]:
         floor = self._relevance.floor(asked.vector)
-        return rank(asked.index, asked.candidates(count, hidden), self.weights, count, floor)
+        return rank(asked.index, found, self.weights, count, floor)
 
     def _survey(self, asked: Asked, thread_id: str | None, hidden: Rows) -> dict[int, _Pick]:
         if asked.query.about_me:
@@ -149,7 +149,8 @@ class Search:
             return {}
         if surveyed := self._survey(asked, thread_id, hidden):
             return surveyed
-        ranked = self._rank(asked, count, hidden)
+        # Each candidate comes with its neighbours, so half as many fill the budget.
+        ranked = self._rank(asked, asked.candidates(count // 2, hidden), count)
         picks: dict[int, _Pick] = {}
         passages = {item.row: item.passage for item in ranked}
         for number, item in enumerate(self._relevance.keep(query, vector, ranked, len(index))):

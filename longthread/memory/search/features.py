@@ -22,6 +22,7 @@ Features = dict[str, NDArray[Any]]
 
 _OWN = _REACH = 5
 _QUESTION_DISCOUNT = 1.5
+_CENTRING = 0.5
 _WEEK = 7 * 86_400
 
 
@@ -57,11 +58,12 @@ def find_candidates(
     involved, places = np.unique(context, return_inverse=True)
     meaning = MeaningMatch(index, direction, involved)
     passages = meaning.nearest_passages()
-    gists = meaning.gists(places[_OWN - 1 : _OWN + 1].ravel()).reshape(2, len(rows), -1)
-    before, own = unit(gists - index.vectors.centre) * gists.any(axis=2, keepdims=True)
+    paired, pairs = np.unique(places[_OWN - 1 : _OWN + 1], return_inverse=True)
+    gists = meaning.gists(paired)
+    before, own = (unit(gists - index.vectors.centre) * gists.any(axis=1, keepdims=True))[pairs]
     replies = query.wants_reply & ~index["by_user"][rows] & index["by_user"][context[_OWN - 1]]
     features = {
-        **_by_meaning(meaning, places, replies),
+        **_by_meaning(meaning, _distinctive(index, vector), places, replies),
         **_by_gist(own, before, direction, index["length"][context[_OWN - 1 : _OWN + 1]]),
         **_by_words(index, words, words.by_term(involved)[:, places], context),
         **_by_kind(index, query, rows),
@@ -69,20 +71,25 @@ def find_candidates(
     }
     cosines = meaning.per_message(meaning.scores * spread + vector @ index.vectors.centre)
     cosines = np.maximum(cosines[places[_OWN]], cosines[places[_OWN - 1]] * replies)
-    return Candidates(rows, features, cosines, passages[places[_OWN]], gists[1])
+    return Candidates(rows, features, cosines, passages[places[_OWN]], gists[pairs[1]])
 
 
-def _by_meaning(meaning: MeaningMatch, places: Rows, replies: NDArray[np.bool_]) -> Features:
+def _distinctive(index: Index, vector: Vectors) -> Vectors:
+    """The query's direction with less of what the whole history shares, such as its language and tone."""
+    rest = vector - _CENTRING * index.vectors.centre * vector.any()
+    direction: Vectors = rest / index.vectors.spread(rest)
+    return direction
+
+
+def _by_meaning(
+    meaning: MeaningMatch, distinctive: Vectors, places: Rows, replies: NDArray[np.bool_]
+) -> Features:
     near = meaning.per_message(meaning.scores)[places]
     # A question is often nearer to the query than its answer is, and tells nothing.
-    stated = meaning.per_message(meaning.scores - _QUESTION_DISCOUNT * meaning.asks)
+    stated = meaning.per_message(meaning.along(distinctive) - _QUESTION_DISCOUNT * meaning.asks)
     # "Try Solaris" is the book that was recommended only because a book was asked for.
     own = np.maximum(stated[places[_OWN]], np.where(replies, near[_OWN - 1], -np.inf))
-    return {
-        "meaning": np.arcsinh(own),
-        "meaning_before": near[:_OWN].max(axis=0),
-        "meaning_around": near.max(axis=0),
-    }
+    return {"meaning": np.arcsinh(own), "meaning_around": near.max(axis=0)}
 
 
 def _by_gist(own: Vectors, before: Vectors, direction: Vectors, lengths: Vectors) -> Features:
@@ -96,33 +103,32 @@ def _by_gist(own: Vectors, before: Vectors, direction: Vectors, lengths: Vectors
 
 def _by_words(index: Index, words: WordMatch, scores: Vectors, context: Rows) -> Features:
     """`scores` has a block for each term."""
-    scores = scores / words.best
+    scores = scores * (words.strength / words.best)
     own, earlier = scores[:, _OWN], scores[:, :_OWN].max(axis=1)
     covered = words.rarities @ (own > 0) / words.possible
+    by_thread = words.by_thread * (words.strength / (words.by_thread.max() + 1e-6))
     return {
-        "words": own.sum(axis=0),
         "words_covered": covered,
         "words_unique": words.unique(context[_OWN]),
         "words_introduced": (own * (earlier == 0)).sum(axis=0),
         "words_asked": scores[:, _OWN - 1].sum(axis=0) * (index["traits"]["asking"][context[_OWN - 1]] > 0),
         "words_with_before": scores[:, _OWN - 2 : _OWN + 1].max(axis=1).sum(axis=0),
         "words_around": scores.max(axis=1).sum(axis=0),
-        "words_in_thread": words.by_thread[index["thread"][context[_OWN]]] / (words.by_thread.max() + 1e-6),
+        "words_in_thread": by_thread[index["thread"][context[_OWN]]],
     }
 
 
 def _by_kind(index: Index, query: Query, rows: Rows) -> Features:
-    before, traits, by_user = index["before"][rows], index["traits"][rows], index["by_user"][rows]
+    traits, by_user = index["traits"][rows], index["by_user"][rows]
     return {
         "named_speaker": query.subjects[index["speaker"][rows]],
         "user_wanted": by_user & (index.is_chat and not query.wants_reply),
         "reply_wanted": ~by_user & query.wants_reply,
         "asking": traits["asking"] / 100,
-        "capitals": np.log1p(traits["capitals"].clip(max=4), dtype=np.float32),
         "tells_when": (traits["times"] > 0) & query.asks_when,
-        "length_before": np.log1p(index["length"][before].clip(max=40)),
+        # The best of several passages is near by chance more often than a single one.
+        "passages": np.log(index["passages"][rows].clip(1, 8)),
         "place": np.log1p(index["place"][rows].clip(max=30)),
-        "goes_on": index["speaker"][before] == index["speaker"][rows],
     }
 
 

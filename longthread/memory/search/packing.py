@@ -13,6 +13,8 @@ from longthread.tokens import clip, count_tokens
 
 _FIRST_TOKENS, _OTHER_TOKENS, _FEWEST_TOKENS = 300, 100, 16
 _GAP = "[…]"
+_FIELDS = [field.name for field in fields(Message)]
+_JSON = json.JSONEncoder(ensure_ascii=False)
 # JSON leaves these as they are, but one opens a tag and the others break a line.
 _ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<\x85\u2028\u2029"}
 
@@ -27,7 +29,7 @@ class Wanted:
 
 def render(hits: Sequence[Hit], zone: tzinfo) -> str:
     """One dated line a message, oldest first. No text can start a line or a tag of its own."""
-    return "\n".join(_line(hit, zone) for hit in _in_order(hits))
+    return "\n".join(_head(hit, zone) + _quote(hit.text) for hit in _in_order(hits))
 
 
 def pack(wanted: Sequence[Wanted], query: str, budget: int, zone: tzinfo) -> list[Hit]:
@@ -35,16 +37,17 @@ def pack(wanted: Sequence[Wanted], query: str, budget: int, zone: tzinfo) -> lis
     words = set(terms(query))
     packed: list[Hit] = []
     for number, item in enumerate(wanted):
-        overhead = count_tokens(_line(to_hit(item.message, item.score, ""), zone)) + 1
+        head = _head(item.message, zone)
+        overhead = count_tokens(head + _quote("")) + 1
         if budget - overhead < 1:
             break
         room = min(budget - overhead, _FIRST_TOKENS if number < 2 else _OTHER_TOKENS)
         # Escapes make a line longer than its text, so a second, shorter try may be needed.
         while room >= min(_FEWEST_TOKENS, count_tokens(item.message.text)):
-            hit = to_hit(item.message, item.score, _excerpt(item, words, room))
-            cost = count_tokens(_line(hit, zone) + "\n")
+            text = _excerpt(item, words, room)
+            cost = count_tokens(f"{head}{_quote(text)}\n")
             if cost <= budget:
-                packed.append(hit)
+                packed.append(to_hit(item.message, item.score, text))
                 budget -= cost
                 break
             room = min(room - 1, room * budget // cost)
@@ -52,7 +55,7 @@ def pack(wanted: Sequence[Wanted], query: str, budget: int, zone: tzinfo) -> lis
 
 
 def to_hit(message: Message, score: float, text: str | None = None) -> Hit:
-    values = {field.name: getattr(message, field.name) for field in fields(Message)}
+    values = {name: getattr(message, name) for name in _FIELDS}
     return Hit(**(values if text is None else values | {"text": text}), score=score)
 
 
@@ -92,10 +95,10 @@ def _in_order(hits: Iterable[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (hit.time, hit.seq))
 
 
-def _line(hit: Hit, zone: tzinfo) -> str:
-    speaker = f"{hit.role} {_quote(hit.name)}" if hit.name else hit.role
-    return f"[{hit.time.astimezone(zone):%Y-%m-%d %a %H:%M}] {speaker}: {_quote(hit.text)}"
+def _head(message: Message, zone: tzinfo) -> str:
+    speaker = f"{message.role} {_quote(message.name)}" if message.name else message.role
+    return f"[{message.time.astimezone(zone):%Y-%m-%d %a %H:%M}] {speaker}: "
 
 
 def _quote(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).translate(_ESCAPES)
+    return _JSON.encode(text).translate(_ESCAPES)

@@ -17,7 +17,7 @@ _NEEDED_AT_LEAST, _NEEDED_IF_PERSONAL, _NEEDED = 0.1, 0.18, 0.36
 _NEEDED_A_DOUBLING, _FEW_MESSAGES, _MOST_DOUBLINGS = 0.025, 100, 6
 _LEADERS = 5
 _FOLLOWERS_SHARE = 0.5
-_SCORE_MARGIN = 6.0
+_SCORE_MARGIN = 7.0
 _RESUMING = 0.65
 
 # Each embedder has its own cosine for texts that have nothing in common. These measure it.
