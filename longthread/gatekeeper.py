@@ -115,11 +115,8 @@ class Gatekeeper:
         dropped |= turn.memory.eraser.marks.erased(turn.user_id, turn.thread_id, earlier)
         if not dropped:
             # Without ids, it shows by starting with the words that the thread ends with.
-            sent, tail = (
-                [m.text for m in turn.incoming],
-                archive.history(turn.user_id, turn.thread_id, len(turn.incoming)),
-            )
-            said = [message.text for message in tail]
+            sent = [message.text for message in turn.incoming]
+            said = [message.text for message in archive.history(turn.user_id, turn.thread_id, len(sent))]
             overlap = next((n for n in range(len(said), 1, -1) if sent[:n] == said[-n:]), 0)
             dropped = set(list(earlier)[:overlap])
         turn.incoming[:] = [message for message in turn.incoming if message.id not in dropped]
@@ -135,13 +132,9 @@ class Gatekeeper:
 
     def _require_checkpoint(self, config: RunnableConfig) -> None:
         """LangGraph would take an unknown checkpoint for an empty thread, and start it afresh."""
-        checkpoint_id = config["configurable"].get("checkpoint_id")
-        if (
-            checkpoint_id
-            and self.saver
-            and self.saver.get_tuple({"configurable": {"checkpoint_ns": "", **config["configurable"]}})
-            is None
-        ):
+        wanted: RunnableConfig = {"configurable": {"checkpoint_ns": "", **config["configurable"]}}
+        checkpoint_id = wanted["configurable"].get("checkpoint_id")
+        if checkpoint_id and self.saver and self.saver.get_tuple(wanted) is None:
             raise InputError(
                 f"This thread has no checkpoint {checkpoint_id}: old ones are pruned. Pick one from "
                 "get_state_history, or leave checkpoint_id out to go on from the latest."

@@ -2,23 +2,22 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import aclosing, closing, contextmanager
 from typing import Any, Self
 
-from langchain_core.runnables import RunnableConfig, ensure_config
-from langchain_core.runnables.config import var_child_runnable_config
+from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.errors import InvalidUpdateError
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import StateSnapshot, StateUpdate
 
 from longthread.admission import read_context, read_input
+from longthread.configs import addressed, effective, inherit_nothing, with_user
 from longthread.gatekeeper import Gatekeeper
 from longthread.memory.store import Memory
 from longthread.models.local import STARTER, model_folder
 from longthread.state import Output, State
-from longthread.storage.locks import POLL_SECONDS
 from longthread.turn import Turn, current_turn
 from longthread.workers import apump, in_worker, pump
 
@@ -73,7 +72,8 @@ class Graph(Compiled):
 
         def produce() -> Iterator[Any]:
             with self._locked(turn, config):
-                _enter(turn)
+                current_turn.set(turn)
+                inherit_nothing()
                 yield from run(input, config, **options)
 
         with closing(pump(produce, turn.stop)) as items:
@@ -91,8 +91,9 @@ class Graph(Compiled):
                 while not (ticket.is_next() and await in_worker(keeper.try_enter, turn, ticket, config)):
                     if turn.stop.is_set():
                         return
-                    await asyncio.sleep(POLL_SECONDS)
-                _enter(turn)
+                    await asyncio.sleep(ticket.pause())
+                current_turn.set(turn)
+                inherit_nothing()
                 async for item in run(input, config, **options):
                     yield item
             finally:
@@ -103,28 +104,28 @@ class Graph(Compiled):
                 yield item
 
     def get_state(self, config: RunnableConfig, **options: Any) -> StateSnapshot:
-        user_id = self.gatekeeper.allow_reading(self._merged(config))
-        return _addressed(super().get_state(config, **options), user_id)
+        user_id = self.gatekeeper.allow_reading(effective(self.config, config))
+        return addressed(super().get_state(config, **options), user_id)
 
     async def aget_state(self, config: RunnableConfig, **options: Any) -> StateSnapshot:
-        user_id = await in_worker(self.gatekeeper.allow_reading, self._merged(config))
-        return _addressed(await super().aget_state(config, **options), user_id)
+        user_id = await in_worker(self.gatekeeper.allow_reading, effective(self.config, config))
+        return addressed(await super().aget_state(config, **options), user_id)
 
     def get_state_history(self, config: RunnableConfig, **options: Any) -> Iterator[StateSnapshot]:
-        user_id = self.gatekeeper.allow_reading(self._merged(config))
-        return (_addressed(snapshot, user_id) for snapshot in super().get_state_history(config, **options))
+        user_id = self.gatekeeper.allow_reading(effective(self.config, config))
+        return (addressed(snapshot, user_id) for snapshot in super().get_state_history(config, **options))
 
     async def aget_state_history(
         self, config: RunnableConfig, **options: Any
     ) -> AsyncIterator[StateSnapshot]:
-        user_id = await in_worker(self.gatekeeper.allow_reading, self._merged(config))
+        user_id = await in_worker(self.gatekeeper.allow_reading, effective(self.config, config))
         async for snapshot in super().aget_state_history(config, **options):
-            yield _addressed(snapshot, user_id)
+            yield addressed(snapshot, user_id)
 
     def bulk_update_state(
         self, config: RunnableConfig, supersteps: Sequence[Sequence[StateUpdate]]
     ) -> RunnableConfig:
-        config = self._merged(config)
+        config = effective(self.config, config)
         turn = self.gatekeeper.edit(config)
         with self._locked(turn, config):
             token = current_turn.set(turn)
@@ -139,7 +140,7 @@ class Graph(Compiled):
                     as_last = [[u._replace(as_node=u.as_node or "summarize") for u in step] for step in steps]
                     updated = super().bulk_update_state(config, as_last)
                 self.gatekeeper.archive_edit(turn)
-                return _with_user(updated, turn.user_id)
+                return with_user(updated, turn.user_id)
             finally:
                 current_turn.reset(token)
 
@@ -150,64 +151,26 @@ class Graph(Compiled):
         graph = self.copy({"checkpointer": self.gatekeeper.saver}) if self.gatekeeper.served else self
         return await in_worker(graph.bulk_update_state, config, supersteps)
 
-    def _merged(self, config: RunnableConfig | None) -> RunnableConfig:
-        merged = ensure_config(config)
-        merged["configurable"] = {**(self.config or {}).get("configurable", {}), **merged["configurable"]}
-        if "__pregel_task_id" in merged["configurable"]:
-            # As a node of another graph it still keeps its own checkpoints, which erasure can reach.
-            own = {
-                k: v
-                for k, v in merged["configurable"].items()
-                if not k.startswith(("__pregel", "checkpoint_"))
-            }
-            merged["configurable"] = own
-        return merged
-
     def _prepare(
         self, input: Any, config: RunnableConfig | None, options: dict[str, Any]
     ) -> tuple[Turn, Any, RunnableConfig]:
-        merged, modes = self._merged(config), options.get("stream_mode") or ()
-        context = options["context"] = read_context(options.get("context"), merged)
-        turn = self.gatekeeper.turn(merged, context, streaming="messages" in modes)
+        config, modes = effective(self.config, config), options.get("stream_mode") or ()
+        context = options["context"] = read_context(options.get("context"), config)
+        turn = self.gatekeeper.turn(config, context, streaming="messages" in modes)
         if not self.gatekeeper.resumes(input):
             turn.incoming, turn.may_be_retry = read_input(input)
             input = {"messages": turn.incoming}
         # The archive already holds each message durably, so one checkpoint a turn is enough.
         if isinstance(self.checkpointer, BaseCheckpointSaver) and not self.gatekeeper.served:
             options["durability"] = options.get("durability") or "exit"
-        return (
-            turn,
-            input,
-            {
-                **(var_child_runnable_config.get() or {}),
-                **(config or {}),
-                "configurable": merged["configurable"],
-            },
-        )
+        return turn, input, config
 
     @contextmanager
     def _locked(self, turn: Turn, config: RunnableConfig) -> Iterator[None]:
         ticket = self.gatekeeper.queue(turn)
         try:
             while not (ticket.is_next() and self.gatekeeper.try_enter(turn, ticket, config)):
-                time.sleep(POLL_SECONDS)
+                time.sleep(ticket.pause())
             yield
         finally:
             self.gatekeeper.leave(turn, ticket)
-
-
-def _enter(turn: Turn) -> None:
-    """In the turn's own context, where an enclosing graph's config must not be inherited again."""
-    current_turn.set(turn)
-    var_child_runnable_config.set(None)
-
-
-def _with_user(config: Mapping[str, Any], user_id: str | None) -> RunnableConfig:
-    addition = {"user_id": user_id} if user_id else {}
-    return {**config, "configurable": {**config["configurable"], **addition}}  # type: ignore[typeddict-item]
-
-
-def _addressed(snapshot: StateSnapshot, user_id: str | None) -> StateSnapshot:
-    """LangGraph drops the user from a snapshot's config, which could then not be used to go back to it."""
-    parent = snapshot.parent_config and _with_user(snapshot.parent_config, user_id)
-    return snapshot._replace(config=_with_user(snapshot.config, user_id), parent_config=parent)

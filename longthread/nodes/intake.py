@@ -58,6 +58,9 @@ def take_in(state: State, turn: Turn) -> list[AnyMessage]:
     erased = turn.memory.eraser.marks.erased(turn.user_id, turn.thread_id, unknown)
     window = [m if m.id in incoming else _as_archived(m, stored[m.id]) for m in given if m.id in stored]
     fresh = [message for message in given if message.id not in stored and message.id not in erased]
+    if turn.may_be_retry:
+        # An earlier try can have reached the checkpoint and not the archive, as on a full disk.
+        fresh = [message for message in fresh if message.id in incoming or message.text != given[-1].text]
 
     tail = archive.history(turn.user_id, turn.thread_id, last=2)
     seen = {state.get("last_reply"), *stored}

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 
 from longthread.errors import BusyError
 
-POLL_SECONDS = 0.003
+POLL_SECONDS = 0.002
+_LONGEST_POLL_SECONDS = 0.025
 
 Release = Callable[[], None]
 
@@ -37,7 +38,7 @@ class Locks:
         ticket = Ticket(self, name)
         try:
             while not (ticket.is_next() and ticket.try_acquire()):
-                time.sleep(POLL_SECONDS)
+                time.sleep(ticket.pause())
             yield
         finally:
             ticket.release()
@@ -48,7 +49,7 @@ class Ticket:
 
     def __init__(self, locks: Locks, name: str) -> None:
         self._locks, self._name = locks, name
-        self._deadline = locks.deadline()
+        self._queued, self._deadline = time.monotonic(), locks.deadline()
         self._release: Release | None = None
         with locks.mutex:
             self._queue = locks.queues.setdefault(name, deque())
@@ -58,6 +59,10 @@ class Ticket:
         """Touches no file or socket, so an event loop may poll it."""
         self._locks.check(self._deadline)
         return self._queue[0] is self
+
+    def pause(self) -> float:
+        """Seconds until the next look: short behind a quick write, longer behind a model's reply."""
+        return min(POLL_SECONDS + (time.monotonic() - self._queued) / 20, _LONGEST_POLL_SECONDS)
 
     def try_acquire(self) -> bool:
         self._release = self._locks.try_lock(self._name)

@@ -98,7 +98,7 @@ class TestFiles:
         Memory(database)
         assert b"plum" not in stored_bytes(database)
 
-    @pytest.mark.parametrize("free_pages", range(0, 12, 2))
+    @pytest.mark.parametrize("free_pages", range(12))
     def test_a_full_disk_is_reported_and_the_retry_duplicates_nothing(self, graph, model, memory, free_pages):
         chat(graph, "One")
         message, model.replies = "long " * 1500, "reply " * 1500
