@@ -271,3 +271,10 @@ def test_what_another_process_erased_stays_out_of_a_callers_own_checkpointer(mon
     with pytest.raises(AccessError):
         graph.get_state(config(user="bob"))
     assert_gone("plum", graph, model, database)
+
+
+def test_a_request_that_was_declined_goes_with_the_one_that_is_confirmed(graph, model, database):
+    model.routes = {"Forget zq-plum": {"route": "forget", "query": "zq-plum"}}
+    for text in ["The code word is zq-plum", "Forget zq-plum", "no", "Forget zq-plum", "yes"]:
+        chat(graph, text)
+    assert_gone("plum", graph, model, database)
