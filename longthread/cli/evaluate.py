@@ -2,7 +2,7 @@
 
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,6 +13,9 @@ from longthread.cli.options import JsonOption, ModelOption
 def eval_(
     model: ModelOption = None,
     router_model: Annotated[str | None, typer.Option(help="The routing model, as provider:name.")] = None,
+    only: Annotated[
+        Literal["routing", "extraction", "answers"] | None, typer.Option(help="One part.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score routing, extraction and answers. About 150 model calls; your own memory is not touched."""
@@ -22,7 +25,7 @@ def eval_(
     from longthread.graph import create_graph
     from longthread.memory.store import Memory
 
-    cases = load_cases()
+    cases = [case for case in load_cases() if only in (None, case[0])]
     with tempfile.TemporaryDirectory() as folder, Memory(Path(folder, "eval.db")) as memory:
         graph = create_graph(memory=memory, model=model, router_model=router_model)
         # A wrong key stops here, rather than scoring zero.
