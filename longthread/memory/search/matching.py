@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from longthread.embeddings import Vectors
 from longthread.memory.search.index import Index
-from longthread.memory.search.postings import Entries, join
+from longthread.memory.search.postings import Entries
 from longthread.memory.search.query import Query
 from longthread.memory.search.vectors import Rows
 
@@ -24,57 +24,56 @@ class WordMatch:
 
     def __init__(self, index: Index, query: Query, shown: NDArray[np.bool_]) -> None:
         self._index = index
+        self._terms: list[tuple[Rows, Vectors]] = []
         self._rare: list[tuple[NDArray[np.int32], float]] = []
+        self.scores = np.zeros(len(index) + 1, np.float32)
+        self.by_thread = np.zeros(len(index.threads) + 1, np.float32)
         self.possible = 1e-6
         """The sum of the terms' rarities, those of unknown terms included."""
-        families, exacts, rarities = [], [], []
+        rarities = []
         for key, family in sorted(
             ((x, index.postings.family(x)) for x in query.keys), key=lambda x: len(x[1].rows)
         ):
             if not (visible := shown.take(family.rows)).all():
                 family = family.take(visible)
             exact = family.keys == key
-            holders = int(np.count_nonzero(exact))
-            rarity = _rarity(holders or len(exact), len(index))
+            rarity = _rarity(int(np.count_nonzero(exact)) or len(exact), len(index))
             self.possible += rarity
             if len(exact):
-                families.append(family)
-                exacts.append(exact)
+                self._add(family, exact, rarity)
                 rarities.append(rarity)
-            if key in query.exact and 0 < holders <= _FEW_HOLDERS:
+            if key in query.exact and 0 < np.count_nonzero(exact) <= _FEW_HOLDERS:
                 self._rare.append((family.rows[exact], rarity))
             if len(rarities) == _MOST_TERMS:
                 break
         self.rarities = np.array(rarities, np.float32)
-        self._score(join(families), np.concatenate([np.zeros(0, np.bool_), *exacts]), [*map(len, exacts)])
-        self.scores = np.bincount(self._rows, self._scores, len(index) + 1).astype(np.float32)
         self.best = float(self.scores.max()) + 1e-6
         self.strength: float = (self.best / self.possible) ** _STRENGTH_POWER
         """How much of the query the best message holds. A lone common word is often there by chance."""
 
-    def _score(self, entries: Entries, exact: NDArray[np.bool_], sizes: list[int]) -> None:
-        """The entries are those of all the terms' families, which have these sizes."""
-        index, threads = self._index, len(self._index.threads) + 1
-        self._rows, self._terms = entries.rows.astype(np.intp), np.arange(len(sizes)).repeat(sizes)
+    def _add(self, family: Entries, exact: NDArray[np.bool_], rarity: float) -> None:
+        index, rows = self._index, family.rows.astype(np.intp)
         stretch = _LENGTH_EFFECT * len(index) / max(index.total_length, 1)
-        damping = index["length"][self._rows] * (_SATURATION * stretch) + _SATURATION * (1 - _LENGTH_EFFECT)
-        relatives = np.array([_FAMILY_WEIGHT * _rarity(size, len(index)) for size in sizes], np.float32)
-        worth = np.where(exact, self.rarities.repeat(sizes), relatives.repeat(sizes))
-        self._scores = entries.counts / (entries.counts + damping) * worth
-        cells = (self._terms * threads + index["thread"][self._rows])[exact]
-        counts = np.bincount(cells, minlength=len(sizes) * threads).reshape(-1, threads).astype(np.float32)
-        across = np.array([_rarity(np.count_nonzero(line), threads - 1) for line in counts], np.float32)
-        self.by_thread: Vectors = np.einsum("t,tn", across, counts / (counts + _THREAD_SATURATION))
+        damping = index["length"][rows] * (_SATURATION * stretch) + _SATURATION * (1 - _LENGTH_EFFECT)
+        relative = _FAMILY_WEIGHT * _rarity(len(rows), len(index))
+        scores = (
+            family.counts / (family.counts + damping) * np.where(exact, *np.array([rarity, relative], "f"))
+        )
+        self._terms.append((rows, scores))
+        np.add.at(self.scores, rows, scores)
+        holders = rows[exact]
+        counts = np.bincount(index["thread"][holders], minlength=len(self.by_thread)).astype(np.float32)
+        across = _rarity(int(np.count_nonzero(counts)), len(index.threads))
+        self.by_thread += counts / (counts + _THREAD_SATURATION) * across
 
     def by_term(self, rows: Rows) -> Vectors:
         """A line for each term, and a column for each of the distinct rows."""
-        places = np.full(len(self.scores), -1, np.int32)
-        places[rows] = np.arange(len(rows))
-        columns = places[self._rows]
-        held = np.flatnonzero(columns >= 0)
-        table = np.zeros(len(self.rarities) * len(rows), np.float32)
-        np.maximum.at(table, self._terms[held] * len(rows) + columns[held], self._scores[held])
-        return table.reshape(-1, len(rows))
+        places = np.zeros(len(self.scores), np.int32)
+        places[rows] = np.arange(1, len(rows) + 1)
+        table = np.zeros((len(self._terms), len(rows) + 1), np.float32)
+        for line, (holders, scores) in zip(table, self._terms, strict=True):
+            np.maximum.at(line, places[holders], scores)
+        return table[:, 1:]
 
     def unique(self, rows: Rows) -> Vectors:
         """The share of the query that is rare names and codes which the message holds."""
@@ -84,7 +83,7 @@ class WordMatch:
         return share
 
 
-def _rarity(holders: int | np.intp, total: int) -> float:
+def _rarity(holders: int, total: int) -> float:
     return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 

@@ -20,9 +20,6 @@ class Entries(NamedTuple):
         return Entries(self.keys[which], self.rows[which], self.counts[which])
 
 
-_NONE = Entries(np.zeros(0, np.uint32), np.zeros(0, np.int32), np.zeros(0, np.uint8))
-
-
 class Postings:
     """A few sorted runs, each much smaller than the one before, so that an addition sorts little."""
 
@@ -41,14 +38,14 @@ class Postings:
             counts.clip(max=255).astype(np.uint8),
         )
         while self._runs and len(self._runs[-1].keys) < max(_MERGE_RATIO * len(run.keys), _SMALL):
-            joined = join([self._runs.pop(), run])
+            joined = _join([self._runs.pop(), run])
             run = joined.take(np.argsort(joined.keys, kind="stable"))
         self._runs.append(run)
 
     def family(self, key: int) -> Entries:
         """The entries of the term and of those that start like it."""
         first, last = np.uint32(key & ~MEMBER_BITS), np.uint32(key | MEMBER_BITS)
-        return join(
+        return _join(
             [
                 run.take(slice(run.keys.searchsorted(first), run.keys.searchsorted(last, "right")))
                 for run in self._runs
@@ -61,5 +58,5 @@ class Postings:
         return rows
 
 
-def join(parts: list[Entries]) -> Entries:
-    return parts[0] if len(parts) == 1 else Entries(*map(np.concatenate, zip(_NONE, *parts, strict=True)))
+def _join(parts: list[Entries]) -> Entries:
+    return parts[0] if len(parts) == 1 else Entries(*map(np.concatenate, zip(*parts, strict=True)))
