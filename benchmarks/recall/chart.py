@@ -9,7 +9,7 @@ _TITLES = {
     "realtalk": "REALTALK",
     "longmemeval": "LongMemEval",
     "multilingual": "Four languages",
-    "unseen": "Three, unseen",
+    "unseen": "Unseen history",
 }
 
 
