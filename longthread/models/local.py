@@ -21,6 +21,8 @@ STARTER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 _SMALL_BYTES = 2_500_000_000
 """Weights of about 1.2 billion parameters at 16 bits."""
+_SMALL_LIMITS = {"array": {"maxItems": 3}, "string": {"maxLength": 60}}
+_NO_WHITESPACE = {"x-guidance": {"whitespace_flexible": False}}
 _FILES = ["*.json", "*.jinja", "model*.safetensors"]
 _LOADING = threading.RLock()
 
@@ -46,6 +48,9 @@ class LocalChatModel(BaseChatModel):
         with _LOADING:
             return _runner(self.model)
 
+    def _grammar(self, schema: dict[str, Any]) -> str:
+        return json.dumps(_bounded(schema) | _NO_WHITESPACE if self.is_small() else schema)
+
     def _generate(
         self, messages: list[BaseMessage], stop: list[str] | None = None, *_: Any, **options: Any
     ) -> ChatResult:
@@ -66,7 +71,7 @@ class LocalChatModel(BaseChatModel):
             temperature=0,
             # Small models loop without it; JSON needs its repeats.
             repetition_penalty=None if schema else 1.1,
-            grammar=json.dumps(schema) if schema else None,
+            grammar=self._grammar(schema) if schema else None,
             grammar_type="json_schema" if schema else None,
             enable_thinking=False,
             stream=True,
@@ -83,6 +88,16 @@ class LocalChatModel(BaseChatModel):
                     "total_tokens": chunk.usage.total_tokens,
                 }
             yield ChatGenerationChunk(message=piece)
+
+
+def _bounded(schema: dict[str, Any]) -> dict[str, Any]:
+    """A small model ends no list or string by itself, and would always be cut off."""
+    bounded = schema | ({} if "enum" in schema else _SMALL_LIMITS.get(schema["type"], {}))
+    if "items" in schema:
+        bounded["items"] = _bounded(schema["items"])
+    if "properties" in schema:
+        bounded["properties"] = {name: _bounded(field) for name, field in schema["properties"].items()}
+    return bounded
 
 
 def _is_complete(folder: Path) -> bool:
