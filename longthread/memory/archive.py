@@ -88,7 +88,7 @@ class Archive:
                 return
             if state.space != space:
                 connection.execute(update(_messages).where(_MINE), {"user": user_id, "vectors": None})
-                connection.execute(_SET_STATE, {"user": user_id, "embedder": space, "epoch": _new_epoch()})
+                connection.execute(_SET_STATE, {"user": user_id, "embedder": space, "epoch": new_epoch()})
             seqs = connection.scalars(select(_messages.c.seq).where(*lacking), {"user": user_id}).all()
         with tqdm(total=len(seqs), desc="Embedding", unit=" messages", delay=_QUIET_SECONDS) as progress:
             for batch in _batches(seqs, 100):
@@ -108,7 +108,7 @@ class Archive:
             # Meanwhile another process may have changed the embedder, or a text.
             if state and state.space == space:
                 connection.execute(_UPDATE.where(_messages.c.text == bindparam("embedded")), rows)
-                connection.execute(_SET_STATE, {"user": user_id, "epoch": _new_epoch()})
+                connection.execute(_SET_STATE, {"user": user_id, "epoch": new_epoch()})
 
     @staticmethod
     def state(connection: Connection, user_id: str) -> State | None:
@@ -177,7 +177,7 @@ class Archive:
         """Runs inside the caller's write transaction."""
         for batch in _batches(list(seqs)):
             connection.execute(delete(_messages).where(_MINE, _messages.c.seq.in_(batch)), {"user": user_id})
-        connection.execute(_SET_STATE, {"user": user_id, "epoch": _new_epoch()})
+        connection.execute(_SET_STATE, {"user": user_id, "epoch": new_epoch()})
 
     def delete_user(self, connection: Connection, user_id: str) -> None:
         """Runs inside the caller's write transaction."""
@@ -229,7 +229,7 @@ def _write(
             epoch = epoch if _indexed(new) == _indexed(old) else 0
     if added:
         connection.execute(_INSERT, added)
-    now = {"last_seq": last_seq, "epoch": epoch or _new_epoch(), "embedder": stored_space or space}
+    now = {"last_seq": last_seq, "epoch": epoch or new_epoch(), "embedder": stored_space or space}
     connection.execute(_SET_STATE, now | {"user": user_id})
     return len(added)
 
@@ -257,6 +257,6 @@ def _title(text: str) -> str:
     return " ".join(text.split())[:_TITLE_CHARACTERS]
 
 
-def _new_epoch() -> int:
+def new_epoch() -> int:
     """Random, so that a user who is erased and comes back never repeats an epoch that a cache holds."""
     return secrets.randbits(62) + 1

@@ -60,7 +60,8 @@ class ContextCaches:
             system_instruction=str(system.text),
             contents=str(material.text),
             ttl=f"{self._ttl}s",
-            http_options=_with_timeout(client),
+            # The LangChain client applies its timeout to chat calls only.
+            http_options=types.HttpOptions(timeout=int((client.timeout or 60) * 1000)),
         )
         expires = datetime.now(UTC) + timedelta(seconds=self._ttl)
         try:
@@ -73,13 +74,6 @@ class ContextCaches:
             row = {"user_id": user_id, "digest": key, "name": name, "expires": expires}
             connection.execute(self._database.insert(provider_caches), row)
         return name
-
-
-def _with_timeout(client: Any) -> Any:
-    """The LangChain client applies its timeout to chat calls only."""
-    from google.genai import types
-
-    return types.HttpOptions(timeout=int((client.timeout or 60) * 1000))
 
 
 def delete_cache(model: Model, name: str) -> None:

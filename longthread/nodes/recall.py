@@ -58,7 +58,7 @@ def noted(turn: Turn, facts: Sequence[Fact], hits: Sequence[Hit]) -> Update:
     best = sorted(hits, key=lambda hit: -hit.score)[:_ROUTER_HITS]
     notes = Notes(
         facts="\n".join(render_fact(fact, zone) for fact in facts),
-        messages=render(hits, zone) if hits else "",
+        messages=render(hits, zone),
         # The facts chosen for this query come after the profile, and matter most to the router.
         known=sections(
             brief(reversed(facts), _ROUTER_FACT_TOKENS), *(quoted(clip(h.text, 25)) for h in best)

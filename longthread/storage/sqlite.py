@@ -1,6 +1,5 @@
 """The SQLite backend: one file in write-ahead mode, with lock files beside it."""
 
-import hashlib
 import json
 import os
 import sqlite3
@@ -17,6 +16,7 @@ from sqlalchemy.dialects.sqlite import insert
 from longthread.errors import StorageError
 from longthread.storage.database import Database
 from longthread.storage.locks import Locks, Release
+from longthread.text import digest
 
 if TYPE_CHECKING:
     from longthread.storage.checkpointer import Checkpointer
@@ -93,7 +93,7 @@ class SqliteDatabase(Database):
             yield
 
     def _try_lock(self, name: str) -> Release | None:
-        path = self._lock_folder / hashlib.sha256(name.encode()).hexdigest()[:32]
+        path = self._lock_folder / digest(name)
         lock = FileLock(path, mode=0o600, thread_local=False)
         try:
             lock.acquire(blocking=False)

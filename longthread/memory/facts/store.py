@@ -1,6 +1,5 @@
 """Stores facts. A new value ends the old one and keeps it as history; only erasure deletes."""
 
-import secrets
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ from sqlalchemy import Connection, Row, Text, bindparam, insert, select, update
 
 from longthread.embeddings import Embedder
 from longthread.errors import InputError, ProviderError
+from longthread.memory.archive import new_epoch
 from longthread.memory.facts import attributes
 from longthread.memory.facts.grounding import MAX_NAME_CHARACTERS, MAX_VALUE_CHARACTERS, Claim
 from longthread.memory.facts.pending import unqueue
@@ -134,7 +134,7 @@ class FactStore:
         # From the clock, so that versions do not start again for a user who was erased.
         version = max((last or 0) + 1, time.time_ns())
         if last is None:
-            connection.execute(insert(users), {"user_id": user_id, "epoch": secrets.randbits(62)})
+            connection.execute(insert(users), {"user_id": user_id, "epoch": new_epoch()})
         connection.execute(_SET_VERSION, {"user": user_id, "facts_version": version})
         for fact in changed:
             row = asdict(fact) | {"subject_key": flatten(fact.subject), "version": version}
